@@ -1,0 +1,1 @@
+"""Analyse a word-learning data set."""

@@ -1,0 +1,1 @@
+"""Run word-learning studies: study files, schedules, storage, export, web and command line."""
