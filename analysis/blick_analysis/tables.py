@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import islice
+from itertools import chain, islice
 
 from charset_normalizer import from_bytes
 
@@ -108,7 +108,7 @@ def top_rows(text: str, separator: str) -> list[tuple[int, list[str]]]:
             if any(map(str.strip, cells)):
                 rows.append((line, cells))
     except InputError:
-        pass  # A wrong separator trips over quotes. With the right one, reading the rows reports it.
+        pass  # A wrong separator trips over quotes. With the right one, `records` reports it.
     return rows
 
 
@@ -116,8 +116,8 @@ def records(text: str, separator: str, name: str) -> Iterator[tuple[int, list[st
     """Each row's first line and its cells."""
     # An unclosed quote would swallow the rest of the file in silence, so a last row must come out.
     end = "\uffff"
-    lines = io.StringIO(f"{text}\n{end}", newline="")
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    lines = io.TextIOWrapper(io.BytesIO(text.encode()), encoding="utf-8", newline="")
+    reader = csv.reader(chain(lines, [end]), delimiter=separator, skipinitialspace=True)
     line = 1
     try:
         for cells in reader:

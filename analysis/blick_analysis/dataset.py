@@ -1,0 +1,124 @@
+"""A data set: the objects, what people chose, how alike they found things, and who they are."""
+
+import json
+from collections.abc import Mapping
+from copy import copy
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from blick_analysis import validation
+from blick_analysis.errors import InputError
+from blick_analysis.folder import Folder, sha256
+from blick_analysis.frames import read_frame
+from blick_analysis.participants import Where, select, statuses
+from blick_analysis.rating_files import read_ratings
+from blick_analysis.tables import decode
+from blick_analysis.taxonomy import Item, read_objects
+
+
+class Dataset:
+    """Four checked data frames with the columns of the CSV files. Any of them may be empty.
+
+    In `choices`, `trial`, `selected` and `teacher_examples` are integers; in `ratings`, `rating`
+    is a float. `objects` and `participants` hold text. `items` is `objects` by name, and `study`
+    is the content of study.json.
+    """
+
+    def __init__(
+        self,
+        objects: pd.DataFrame | Mapping[str, Item] | None = None,
+        choices: pd.DataFrame | None = None,
+        ratings: pd.DataFrame | None = None,
+        participants: pd.DataFrame | None = None,
+        study: Mapping[str, Any] | None = None,
+    ) -> None:
+        self.items = (
+            dict(objects) if isinstance(objects, Mapping) else validation.checked_items(objects)
+        )
+        self.objects = validation.objects_frame(self.items)
+        if not self.items and choices is not None and len(choices):
+            raise InputError("Choices need objects.csv, which gives each object's categories.")
+        self.choices = validation.checked_choices(choices, self.items)
+        self.ratings = validation.checked_ratings(ratings, self.items)
+        self.participants = validation.checked_participants(participants, self.choices)
+        self.study = dict(study or {})
+        self.folder: Folder | None = None
+        self.hashes: dict[str, str] = {}
+        self.notes: list[str] = []
+
+    def __repr__(self) -> str:
+        return (
+            f"<Dataset: {len(self.objects)} objects, {len(self.participants)} participants, "
+            f"{len(self.choices)} choices, {len(self.ratings)} ratings>"
+        )
+
+    @property
+    def simulated(self) -> bool:
+        return is_simulated(self.study, self.participants)
+
+    def select(self, where: Where = ()) -> "Dataset":
+        """The part that is analysed.
+
+        Choices are those of the people who match `where` and are not previews, excluded or
+        unfinished. Ratings are those of everyone but previews and the excluded.
+        """
+        people = self.participants
+        barred = people["participant"][statuses(people).isin(("preview", "excluded"))]
+        part = copy(self)
+        part.participants = select(people, where).kept
+        part.choices = self.choices[
+            self.choices["participant"].isin(part.participants["participant"])
+        ]
+        part.ratings = self.ratings[~self.ratings["participant"].isin(barred)]
+        return part
+
+
+def load_dataset(path: str | Path) -> Dataset:
+    """Read and check a data set's folder, or its zip."""
+    folder = Folder(path)
+    hashes, notes = {}, []
+
+    def read(stem: str, parse: Any, *required: Any) -> Any:
+        name = folder.table_name(stem)
+        if name is None:
+            return None
+        if (data := folder.read(name)) is None:
+            raise InputError(f"{name} is not a file inside {path}. Copy it there.")
+        hashes[name] = sha256(data)
+        return parse(data, name, *required)
+
+    objects = read("objects", read_objects)
+    ratings = read("ratings", read_ratings)
+    choices = read("choices", read_frame, validation.CHOICE_COLUMNS)
+    if not hashes:
+        raise InputError(f"{path} is no data set: it has no objects.csv or ratings.csv.")
+    if objects is None and choices is not None and ratings is not None and len(ratings):
+        choices = None
+        notes.append("The choices were not analysed, because there is no objects.csv.")
+    participants = read("participants", read_frame, ["participant"])
+    dataset = Dataset(objects, choices, ratings, participants, read_study(folder))
+    dataset.folder, dataset.hashes, dataset.notes = folder, hashes, notes
+    return dataset
+
+
+def read_study(folder: Folder) -> dict[str, Any]:
+    """The content of study.json, which other labs' data sets need not have."""
+    data = folder.read("study.json")
+    try:
+        study = {} if data is None else json.loads(decode(data, "study.json"))
+    except json.JSONDecodeError as error:
+        raise InputError(f"study.json, line {error.lineno}: {error.msg}.") from error
+    versions = study.get("versions", []) if isinstance(study, dict) else None
+    if not isinstance(versions, list) or not all(isinstance(one, dict) for one in versions):
+        raise InputError("study.json must be an object, with a list of objects as its versions.")
+    return dict(study)
+
+
+def is_simulated(study: Mapping[str, Any], participants: pd.DataFrame) -> bool:
+    """Whether the study says so, or any of these participants is simulated."""
+    marks = set(participants["simulated"]) if "simulated" in participants else set()
+    return bool(study.get("simulated")) or any(
+        str(mark).lower() in ("1", "1.0", "true", "yes") for mark in marks
+    )

@@ -1,0 +1,90 @@
+"""The files of a data set, in a folder or in its zip."""
+
+import hashlib
+import posixpath
+import zipfile
+import zlib
+from pathlib import Path
+
+from blick_analysis.errors import InputError
+
+LARGEST_FILE = 2**30  # bytes; ten thousand participants take a fifth of this
+_TABLES = ("objects", "choices", "ratings", "participants", "probe_ratings")
+_TABLE_ENDINGS = (".csv", ".tsv", ".txt")
+
+
+class Folder:
+    """Reads files by relative name, in any letter case, and never from outside the data set."""
+
+    def __init__(self, path: str | Path) -> None:
+        self.path = Path(path)
+        if not self.path.exists():
+            raise InputError(f"{path} does not exist. Give a data set's folder, or its zip.")
+        self._zipped = not self.path.is_dir()
+        self._names = self._list_zip() if self._zipped else self._list_directory()
+
+    def has(self, name: str) -> bool:
+        return name.lower() in self._names
+
+    def table_name(self, stem: str) -> str | None:
+        """The file that holds a table: `choices.csv`, or `.tsv` or `.txt` as spreadsheets save."""
+        if name := next((stem + end for end in _TABLE_ENDINGS if self.has(stem + end)), None):
+            return name
+        if self.has(f"{stem}.xlsx"):
+            raise InputError(f"{stem}.xlsx is a workbook. Save it beside itself as {stem}.csv.")
+        return None
+
+    def read(self, name: str) -> bytes | None:
+        """The file's bytes, or None if the data set has no such file."""
+        name = posixpath.normpath(name.replace("\\", "/"))
+        if not self._zipped:
+            path = (self.path / self._names.get(name.lower(), name)).resolve()
+            inside = path.is_relative_to(self.path.resolve())
+            return read_file(path) if inside and path.is_file() else None
+        if not self.has(name):
+            return None
+        try:
+            with zipfile.ZipFile(self.path) as archive:
+                member = archive.getinfo(self._names[name.lower()])
+                _check_size(name, member.file_size)
+                return archive.read(member)
+        except (zipfile.BadZipFile, zlib.error, RuntimeError, EOFError) as error:
+            raise InputError(f"{self.path}: cannot unpack {name}: {error}") from error
+
+    def _list_directory(self) -> dict[str, str]:
+        return {path.name.lower(): path.name for path in sorted(self.path.iterdir())}
+
+    def _list_zip(self) -> dict[str, str]:
+        try:
+            with zipfile.ZipFile(self.path) as archive:
+                names = [name for name in archive.namelist() if not name.startswith("__MACOSX/")]
+        except zipfile.BadZipFile as error:
+            raise InputError(
+                f"{self.path} is neither a folder nor a zip. Give the folder that holds the files."
+            ) from error
+        tables = {stem + end for stem in _TABLES for end in _TABLE_ENDINGS}
+        roots = {posixpath.dirname(n) for n in names if posixpath.basename(n).lower() in tables}
+        root = min(roots, key=len, default="")
+        prefix = f"{root}/" if root else ""
+        if not all(f"{other}/".startswith(prefix) for other in roots):
+            raise InputError(
+                f"{self.path} holds several data sets ({', '.join(sorted(roots))}). "
+                "Unpack it and give one."
+            )
+        return {n.removeprefix(prefix).lower(): n for n in names if n.startswith(prefix)}
+
+
+def read_file(path: Path) -> bytes:
+    if not path.is_file():
+        raise InputError(f"{path} is not a file.")
+    _check_size(path.name, path.stat().st_size)
+    return path.read_bytes()
+
+
+def sha256(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()
+
+
+def _check_size(name: str, size: int) -> None:
+    if size > LARGEST_FILE:
+        raise InputError(f"{name} is larger than the limit of {LARGEST_FILE // 2**20} MB.")

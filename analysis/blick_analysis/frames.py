@@ -1,0 +1,148 @@
+"""Large CSV files as data frames that remember their file and lines, for error messages."""
+
+import io
+import re
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from blick_analysis.errors import InputError
+from blick_analysis.tables import MISSING, Layout, clean, column_name, decode, find_layout
+
+Floats = NDArray[np.float64]
+Integers = NDArray[np.intp]
+Booleans = NDArray[np.bool_]
+
+_THOUSANDS = re.compile(r"-?[1-9]\d{0,2},\d{3}")
+
+
+def read_frame(data: bytes, name: str, required: Sequence[str]) -> pd.DataFrame:
+    """What `tables.read_rows` gives, as a frame of strings whose index is the line number."""
+    return frame_of(find_layout(decode(data, name), name, required))
+
+
+def frame_of(layout: Layout) -> pd.DataFrame:
+    raw = _one_row_per_line(layout)
+    if raw is None:
+        rows = dict(layout.records())
+        raw = pd.DataFrame(
+            list(rows.values()), index=list(rows), columns=range(len(layout.columns))
+        )
+    empty, header = np.ones((2, len(raw)), dtype=bool)
+    columns = {}
+    for position, column in enumerate(layout.columns):
+        codes, distinct = pd.factorize(raw[position])
+        cells = np.array([clean(cell) for cell in distinct], dtype=object)
+        empty &= (cells == "")[codes]
+        if header.any():
+            header &= np.array([column_name(cell) == column for cell in cells])[codes]
+        if column:
+            columns[column] = cells[codes]
+    frame = pd.DataFrame(columns, index=raw.index, dtype=object)[~(empty | header)]
+    frame.attrs["file"] = layout.name
+    return frame
+
+
+def _one_row_per_line(layout: Layout) -> pd.DataFrame | None:
+    """The header and rows from pandas' fast parser, unless it cannot tell each row's line."""
+    try:
+        raw = pd.read_csv(
+            io.BytesIO(layout.text.encode()),
+            sep=layout.separator,
+            header=None,
+            skiprows=layout.header_line - 1,
+            dtype="category",
+            na_filter=False,
+            skip_blank_lines=False,
+            skipinitialspace=True,
+        )
+    except (pd.errors.ParserError, pd.errors.EmptyDataError):
+        return None
+    last_line = layout.text.count("\n") + (not layout.text.endswith("\n"))
+    lines = pd.RangeIndex(layout.header_line, last_line + 1)
+    return raw.set_axis(lines) if raw.shape == (len(lines), len(layout.columns)) else None
+
+
+def prepared(frame: pd.DataFrame | None, name: str, required: Sequence[str]) -> pd.DataFrame:
+    """A copy of a frame from a file or from memory, with its columns checked."""
+    if frame is None or frame.columns.empty:
+        frame = pd.DataFrame({column: [] for column in required}, dtype=object)
+    frame = frame.rename(columns=lambda heading: column_name(str(heading)))
+    if missing := [column for column in required if column not in frame]:
+        raise InputError(f"The {name} lack the column {', '.join(missing)}.")
+    frame.attrs["table"] = name
+    return frame
+
+
+def place(frame: pd.DataFrame, position: int) -> str:
+    if "file" in frame.attrs:
+        return f"{frame.attrs['file']}, line {frame.index[position]}"
+    return f"{frame.attrs.get('table', 'table')}, row {frame.index[position]}"
+
+
+def refuse(frame: pd.DataFrame, faulty: Booleans, explain: Callable[[Any], str]) -> None:
+    """Stop at the first faulty row, if there is one. `explain` is given that row."""
+    if faulty.any():
+        first, others = int(faulty.argmax()), int(faulty.sum()) - 1
+        more = f" ({others:,} more like it.)" if others else ""
+        raise InputError(f"{place(frame, first)}: {explain(frame.iloc[first])}{more}")
+
+
+def refuse_repeats(frame: pd.DataFrame, key: Sequence[str]) -> None:
+    def explain(row: Any) -> str:
+        first = int((frame[list(key)] == row[list(key)]).all(axis=1).argmax())
+        values = ", ".join(f"{column} {row[column]}" for column in key)
+        return f"a duplicate of {place(frame, first)} ({values})."
+
+    refuse(frame, frame.duplicated(list(key)).to_numpy(), explain)
+
+
+def convert(values: "pd.Series[Any]", function: Callable[[str], Any], dtype: Any) -> NDArray[Any]:
+    """Apply a function to each cell's text. It runs once for each distinct value."""
+    codes, distinct = pd.factorize(values)
+    # The last result stands for missing cells, whose code is -1.
+    return np.array([*map(function, map(_text, distinct.tolist())), function("")], dtype)[codes]
+
+
+def texts(values: "pd.Series[Any]") -> "pd.Series[Any]":
+    return pd.Series(convert(values, str, object), index=values.index, dtype=object)
+
+
+def numbers(frame: pd.DataFrame, column: str) -> Floats:
+    """A column's numbers, with a decimal point or comma. A missing value is NaN."""
+    cells = frame[column]
+    if pd.api.types.is_numeric_dtype(cells):
+        values = cells.to_numpy(dtype=float, na_value=np.nan)
+    else:
+        values = convert(cells, number, float)
+        commas = convert(cells, lambda cell: "," in cell, bool)
+        if commas.any() and (np.abs(values[~commas]) >= 100).any():
+            grouped = convert(cells, lambda cell: bool(_THOUSANDS.fullmatch(cell)), bool)
+            refuse(
+                frame,
+                grouped & (grouped == commas).all(),
+                lambda row: (
+                    f"the comma in {row[column]!r} may mark decimals or thousands. "
+                    "Save the numbers without thousands separators."
+                ),
+            )
+    refuse(frame, np.isinf(values), lambda row: f"{column} is '{row[column]}', not a number.")
+    return values
+
+
+def number(cell: str) -> float:
+    """NaN for a missing value, and infinity for what is not a finite number."""
+    if cell in MISSING:
+        return np.nan
+    try:
+        return np.inf if "_" in cell else float(cell.replace(",", ".").replace("−", "-"))
+    except ValueError:
+        return np.inf
+
+
+def _text(value: object) -> str:
+    """pandas makes floats of whole numbers in a column with gaps."""
+    return str(int(value)) if isinstance(value, float) and value.is_integer() else str(value)

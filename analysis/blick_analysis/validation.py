@@ -1,0 +1,174 @@
+"""Check each table of a data set and give its columns their types."""
+
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import astuple
+from difflib import get_close_matches
+from typing import Any
+from unicodedata import normalize
+
+import numpy as np
+import pandas as pd
+
+from blick_analysis.errors import InputError
+from blick_analysis.frames import convert, number, numbers, prepared, refuse, refuse_repeats, texts
+from blick_analysis.taxonomy import LEVELS, Item, mistakes_in
+
+OBJECT_COLUMNS = ("object", "set", *LEVELS, "rated_as", "image")
+CHOICE_COLUMNS = ("participant", "trial", "examples", "object", "selected")
+RATING_COLUMNS = ("participant", "object_a", "object_b", "rating")
+MOST_EXAMPLES = 100
+
+# Spreadsheets write true and false in their own language.
+_YES = {"true", "t", "yes", "y", "wahr", "vrai", "verdadero", "vero", "waar", "verdadeiro"}
+_NO = {"false", "f", "no", "n", "falsch", "faux", "falso", "onwaar"}
+
+
+def objects_frame(items: Mapping[str, Item]) -> pd.DataFrame:
+    return pd.DataFrame(map(astuple, items.values()), columns=list(OBJECT_COLUMNS), dtype=object)
+
+
+def checked_items(objects: pd.DataFrame | None) -> dict[str, Item]:
+    frame = prepared(objects, "objects", ("object", "set", *LEVELS))
+    refuse_repeats(frame, ["object"])
+    rows = zip(
+        *map(texts, (frame.reindex(columns=OBJECT_COLUMNS)[c] for c in OBJECT_COLUMNS)), strict=True
+    )
+    items = {row[0]: Item(*row) for row in rows}
+    if mistakes := [f"objects, {name}: {text}." for name, text in mistakes_in(items)]:
+        raise InputError("\n".join(mistakes))
+    return items
+
+
+def checked_choices(choices: pd.DataFrame | None, objects: Collection[str]) -> pd.DataFrame:
+    frame = _with_participants(prepared(choices, "choices", CHOICE_COLUMNS))
+    frame["word"] = texts(frame["word"]) if "word" in frame else ""
+    trial = numbers(frame, "trial")
+    refuse(frame, trial % 1 != 0, lambda row: f"trial is '{row['trial']}', not a whole number.")
+    frame["trial"] = trial.astype(int)
+
+    _name_objects(frame, "object", objects, lambda cell: [cell])
+    _name_objects(frame, "examples", objects, lambda cell: cell.split("|"))
+    shown = convert(frame["examples"], lambda cell: cell.count("|") + 1, int)
+    refuse(frame, shown > MOST_EXAMPLES, lambda _: f"more than {MOST_EXAMPLES} examples.")
+
+    selected = convert(frame["selected"], _yes_or_no, float)
+    refuse(
+        frame,
+        (selected != 0) & (selected != 1),
+        lambda row: (
+            f"selected is '{row['selected']}'; it must be 0 or 1. "
+            "An object that was not asked about has no row."
+        ),
+    )
+    frame["selected"] = selected.astype(int)
+
+    taught = numbers(frame, "teacher_examples") if "teacher_examples" in frame else shown
+    taught = np.where(np.isnan(taught), shown, taught)
+    refuse(
+        frame,
+        (taught % 1 != 0) | (taught < 0) | (taught > shown),
+        lambda row: (
+            f"teacher_examples is '{row['teacher_examples']}'; it must be a whole "
+            "number from 0 to the number of examples."
+        ),
+    )
+    frame["teacher_examples"] = taught.astype(int)
+
+    refuse_repeats(frame, ["participant", "trial", "object"])
+    _refuse_changing_examples(frame)
+    return frame
+
+
+def checked_ratings(ratings: pd.DataFrame | None, objects: Collection[str]) -> pd.DataFrame:
+    """Leaves out rows without a rating, and an object's likeness to itself.
+
+    With no `objects`, any name is allowed.
+    """
+    frame = _with_participants(prepared(ratings, "ratings", RATING_COLUMNS))
+    frame["rating"] = numbers(frame, "rating")
+    if not objects:
+        objects = [*texts(frame["object_a"]).unique(), *texts(frame["object_b"]).unique()]
+    for column in ("object_a", "object_b"):
+        _name_objects(frame, column, objects, lambda cell: [cell])
+    # A pair that was rated again on purpose has another step or trial.
+    occasion = [column for column in ("step", "trial") if column in frame]
+    refuse_repeats(frame, ["participant", "object_a", "object_b", *occasion])
+    return frame[frame["rating"].notna() & (frame["object_a"] != frame["object_b"])]
+
+
+def checked_participants(participants: pd.DataFrame | None, choices: pd.DataFrame) -> pd.DataFrame:
+    """Every column as text. Without a table, one is made from the choices."""
+    if participants is None or participants.columns.empty:
+        return pd.DataFrame({"participant": choices["participant"].unique()}, dtype=object)
+    frame = _with_participants(prepared(participants, "participants", ["participant"]))
+    for column in frame.columns:
+        frame[column] = texts(frame[column])
+    refuse_repeats(frame, ["participant"])
+    refuse(
+        choices,
+        ~choices["participant"].isin(frame["participant"]).to_numpy(),
+        lambda row: (
+            f"participant {row['participant']!r} is not in participants.csv. "
+            "Add them there; to leave them out, give them the status 'excluded'."
+        ),
+    )
+    return frame
+
+
+def _with_participants(frame: pd.DataFrame) -> pd.DataFrame:
+    frame["participant"] = texts(frame["participant"])
+    refuse(frame, frame["participant"].to_numpy() == "", lambda _: "the participant is empty.")
+    return frame
+
+
+def _name_objects(
+    frame: pd.DataFrame, column: str, objects: Collection[str], split: Callable[[str], list[str]]
+) -> None:
+    """Spell the column's objects as objects.csv does, whatever their letter case here."""
+    known = {_folded(name): name for name in reversed(list(objects))} | {n: n for n in objects}
+
+    def find(name: str) -> str:
+        return known.get(name) or known.get(_folded(name), "")
+
+    def spell(cell: str) -> str:
+        names = dict.fromkeys(map(find, split(cell)))
+        return "" if "" in names else "|".join(names)
+
+    def explain(row: Any) -> str:
+        cell = "" if pd.isna(row[column]) else str(row[column])
+        name = next(name for name in split(cell) if not find(name))
+        if not name.strip():
+            return f"{column} lacks an object's name."
+        close = get_close_matches(name, list(objects), n=1)
+        hint = f" Did you mean {close[0]!r}?" if close else ""
+        return f"unknown object {name!r} in {column}: it is not in objects.csv.{hint}"
+
+    spelt = convert(frame[column], spell, object)
+    refuse(frame, spelt == "", explain)
+    frame[column] = pd.Series(spelt, index=frame.index, dtype=object)
+
+
+def _folded(name: str) -> str:
+    return normalize("NFKC", name).strip().casefold()
+
+
+def _yes_or_no(cell: str) -> float:
+    return 1 if cell.lower() in _YES else 0 if cell.lower() in _NO else number(cell)
+
+
+def _refuse_changing_examples(frame: pd.DataFrame) -> None:
+    examples = convert(frame["examples"], lambda cell: "|".join(sorted(cell.split("|"))), object)
+    trials = frame[["participant", "trial", "teacher_examples"]].assign(examples=examples)
+    first_of_its_examples = ~trials.duplicated().to_numpy()
+    changed = np.zeros(len(frame), dtype=bool)
+    changed[first_of_its_examples] = trials[first_of_its_examples].duplicated(
+        ["participant", "trial"]
+    )
+    refuse(
+        frame,
+        changed,
+        lambda row: (
+            f"trial {row['trial']} of participant {row['participant']} has other "
+            "examples, or other teacher_examples, on an earlier line."
+        ),
+    )
