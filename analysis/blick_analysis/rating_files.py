@@ -102,7 +102,7 @@ def _wide_layout(
 
 
 def _is_data(headings: list[str], names: list[str]) -> bool:
-    """Embeddings are often saved with no header. Headings that are numbers count up, or name rows."""
+    """Embeddings are often saved with no header. Numbers in a header count up, or name rows."""
     values = np.array([number(heading) for heading in headings])
     if not np.isfinite(values).all() or set(headings) == set(names):
         return False

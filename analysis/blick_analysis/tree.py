@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -12,9 +12,6 @@ from blick_analysis.errors import InputError
 from blick_analysis.frames import Booleans, Floats, Integers
 from blick_analysis.rating_files import MOST_OBJECTS
 from blick_analysis.taxonomy import LEVELS, Item
-
-if TYPE_CHECKING:
-    from scipy.sparse import csr_array
 
 DESIGN_HEIGHTS = {"subordinate": 0.021, "basic": 0.236, "superordinate": 0.6}
 _SAME_HEIGHT = 1e-7
@@ -107,7 +104,7 @@ class PairRatings:
     """Ratings summed by rater and pair, so that the means can be taken over any set of raters."""
 
     def __init__(self, ratings: pd.DataFrame) -> None:
-        from scipy.sparse import csr_array
+        from scipy.sparse import csr_array  # SciPy is slow to import, and only ratings need it.
 
         ratings = ratings[ratings["object_a"] != ratings["object_b"]]
         if ratings.empty:
@@ -119,8 +116,8 @@ class PairRatings:
         rater, self.raters = pd.factorize(ratings["participant"], sort=True)
         cells = (size * a - a * (a + 1) // 2 + b - a - 1, rater)
         shape = (size * (size - 1) // 2, len(self.raters))
-        self._sums: csr_array = csr_array((ratings["rating"].to_numpy(float), cells), shape)
-        self._counts: csr_array = csr_array((np.ones(len(rater)), cells), shape)
+        self._sums = csr_array((ratings["rating"].to_numpy(float), cells), shape)
+        self._counts = csr_array((np.ones(len(rater)), cells), shape)
 
     def counts(self) -> Floats:
         """The number of judgments of each pair."""

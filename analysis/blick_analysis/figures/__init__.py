@@ -1,0 +1,1 @@
+"""Figures, drawn without pyplot so that no window or global state is involved."""

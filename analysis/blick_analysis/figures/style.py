@@ -1,0 +1,118 @@
+"""One look for every figure. Draw inside `with style():`, or decorate with `@style()`."""
+
+import io
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import matplotlib
+from matplotlib.figure import Figure
+
+FULL_WIDTH = 7.0  # inches: two columns of a journal page
+HALF_WIDTH = 3.4
+
+INK = "#1f2933"
+GREY = "#66707a"
+LIGHT_GREY = "#dde1e5"
+# Okabe and Ito's colours, which people with any common colour blindness tell apart.
+BLUE, ORANGE, GREEN, VERMILION, SKY, PURPLE = PALETTE = (
+    "#0072b2",
+    "#e69f00",
+    "#009e73",
+    "#d55e00",
+    "#56b4e9",
+    "#cc79a7",
+)
+# Match levels are ordered, so they differ in lightness and survive printing in grey.
+MATCH_COLOURS = {
+    "subordinate": "#0b4f7c",
+    "basic": "#3d97cf",
+    "superordinate": "#a9d3ec",
+    "nonmatch": "#b8b2a7",
+}
+KIND_LABELS = {
+    "one": "1 example",
+    "subordinate": "3 subordinate",
+    "basic": "3 basic",
+    "superordinate": "3 superordinate",
+}
+MODEL_LABELS = {
+    "bayes": "Bayes",
+    "bayes_basic": "Bayes with basic-level bias",
+    "similarity": "Similarity (no size principle)",
+    "rule": "Rule (no hypothesis averaging)",
+}
+
+_SETTINGS: dict[Any, Any] = {
+    "font.family": "sans-serif",
+    "font.sans-serif": ["Arial", "Liberation Sans", "Helvetica", "DejaVu Sans"],
+    "font.size": 8,
+    "axes.titlesize": 9,
+    "axes.titleweight": "bold",
+    "axes.titlelocation": "left",
+    "axes.titley": 1.0,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.linewidth": 0.6,
+    "axes.axisbelow": True,
+    "axes.prop_cycle": matplotlib.rcsetup.cycler(color=PALETTE),
+    "grid.color": LIGHT_GREY,
+    "grid.linewidth": 0.5,
+    "lines.linewidth": 1.2,
+    "lines.markersize": 4,
+    "legend.frameon": False,
+    **dict.fromkeys(("xtick.major.width", "ytick.major.width"), 0.6),
+    **dict.fromkeys(("xtick.major.size", "ytick.major.size"), 2.5),
+    **dict.fromkeys(
+        ("text.color", "axes.labelcolor", "axes.edgecolor", "xtick.color", "ytick.color"), INK
+    ),
+    "text.parse_math": False,  # A dollar sign in an object's name stays a dollar sign.
+    "pdf.fonttype": 42,  # Journals refuse Type 3 fonts.
+    "svg.fonttype": "none",  # Text stays editable.
+    "svg.hashsalt": "blick",  # The same figure gives the same file.
+}
+_UNDATED = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}
+
+
+@contextmanager
+def style() -> Iterator[None]:
+    """Our settings over matplotlib's defaults, whatever the user's own matplotlibrc says."""
+    with matplotlib.rc_context():
+        matplotlib.rcdefaults()
+        matplotlib.rcParams.update(_SETTINGS)
+        yield
+
+
+def new_figure(
+    width: float = FULL_WIDTH, height: float = 2.6, *, auto_layout: bool = True
+) -> Figure:
+    """A figure of this size in inches. Automatic layout doubles the time that it takes to save."""
+    return Figure(figsize=(width, height), layout="constrained" if auto_layout else "none")
+
+
+@style()
+def mark_simulated(figure: Figure) -> Figure:
+    if not any(text.get_gid() == "simulated" for text in figure.texts):
+        figure.text(
+            1 - 0.04 / figure.get_figwidth(),
+            1 - 0.03 / figure.get_figheight(),
+            "SIMULATED DATA",
+            ha="right",
+            va="top",
+            size=7,
+            weight="bold",
+            color=VERMILION,
+            gid="simulated",
+        )
+    return figure
+
+
+@style()
+def figure_bytes(figure: Figure, file_format: str) -> bytes:
+    buffer = io.BytesIO()
+    with warnings.catch_warnings():
+        if file_format == "svg":  # Its viewer finds a font for any script.
+            warnings.filterwarnings("ignore", "Glyph .* missing from")
+        figure.savefig(buffer, format=file_format, dpi=300, metadata=_UNDATED.get(file_format))
+    return buffer.getvalue()

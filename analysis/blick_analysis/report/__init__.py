@@ -1,0 +1,1 @@
+"""The report: findings in words, and the page that holds them."""
