@@ -1,0 +1,1 @@
+"""What one participant sees, as a pure function of a study, a slot and a seed."""

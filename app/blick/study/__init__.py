@@ -1,0 +1,1 @@
+"""Study folders: their settings, texts, objects and pictures, read and checked."""
