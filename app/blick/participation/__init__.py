@@ -1,0 +1,1 @@
+"""A participant's course through a study: enrolling, saving, finishing and leaving."""

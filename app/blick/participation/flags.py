@@ -1,0 +1,57 @@
+"""Signs that a run may be unusable. They are shown and exported, and never reject anyone."""
+
+from collections import Counter
+from statistics import median
+
+from blick.participation.records import Record
+from blick.schedule.steps import Attention, Probe, Rate
+from blick.study.definition import Study
+from blick_analysis.taxonomy import MIXED, example_kind, match_level
+
+FAST_RATING_MS = 500
+SAME_RATING_SHARE = 0.9
+RATINGS_TO_JUDGE_BY = 20
+AWAY_MS = 60_000
+LONG_GAP_MS = 600_000
+
+FLAGS = {
+    "failed_attention": "answered an attention check wrongly",
+    "other_domain": "chose an object from another domain than the examples'",
+    "fast_ratings": f"took a median of under {FAST_RATING_MS} ms a rating",
+    "unvarying_ratings": f"gave the same rating at least {SAME_RATING_SHARE:.0%} of the time",
+    "left_tab": f"spent over {AWAY_MS // 1000} s in all away from the tab",
+    "long_gap": f"let over {LONG_GAP_MS // 60_000} minutes pass between two answers",
+    "automated": "used a browser that says it is automated",
+}
+
+
+def flags_of(record: Record, study: Study) -> list[str]:
+    answers = record.answers.values()
+    ratings = [answer for _, _, answer in record.answered(Rate, Probe)]
+    times = [answer.rt_ms for answer in ratings if answer.rt_ms is not None]
+    uses = Counter(answer.value for answer in ratings).values()
+    raised = {
+        "failed_attention": any(
+            answer.value != step.target for _, step, answer in record.answered(Attention)
+        ),
+        "other_domain": _chose_from_another_domain(record, study),
+        "fast_ratings": len(times) >= RATINGS_TO_JUDGE_BY and median(times) < FAST_RATING_MS,
+        "unvarying_ratings": (
+            len(ratings) >= RATINGS_TO_JUDGE_BY and max(uses) >= SAME_RATING_SHARE * len(ratings)
+        ),
+        "left_tab": sum(answer.away_ms or 0 for answer in answers) > AWAY_MS,
+        "long_gap": any((a.gap_ms or 0) + (a.rt_ms or 0) > LONG_GAP_MS for a in answers),
+        "automated": "automated" in record.participant.flags,
+    }
+    return [flag for flag in FLAGS if raised[flag]]
+
+
+def _chose_from_another_domain(record: Record, study: Study) -> bool:
+    for _, names, chosen in record.judgments():
+        examples = [study.objects[name] for name in names]
+        # Examples from several domains leave no domain to stray from.
+        if example_kind(examples) != MIXED and any(
+            match_level(study.objects[name], examples) == "nonmatch" for name in chosen
+        ):
+            return True
+    return False

@@ -1,0 +1,68 @@
+"""From a browser's token to the participant's run."""
+
+import re
+from dataclasses import dataclass
+from functools import lru_cache
+from hashlib import sha256
+
+import sqlalchemy as sa
+
+from blick.participation.catalogue import Catalogue, Version
+from blick.participation.records import PackedPlan
+from blick.participation.refusals import RefusalError
+from blick.storage.database import Database
+from blick.storage.tables import participants, plans, tokens
+
+RUNS_IN_MEMORY = 600
+
+_TOKEN = re.compile(r"[0-9a-fA-F]{32}")
+_RUN = (
+    sa.select(
+        *(participants.c[name] for name in ("id", "study", "version", "preview", "recruiter_id")),
+        plans.c.steps,
+    )
+    .select_from(tokens.outerjoin(participants).outerjoin(plans))
+    .where(tokens.c.hash == sa.bindparam("hash"))
+)
+
+
+def token_hash(token: str) -> str:
+    if not _TOKEN.fullmatch(token):
+        raise RefusalError("bad_token")
+    return sha256(token.lower().encode()).hexdigest()
+
+
+@dataclass(frozen=True)
+class Run:
+    """What never changes about a participant, and so may be remembered between requests."""
+
+    id: int
+    version: Version
+    plan: PackedPlan
+    preview: bool
+    recruiter_id: str | None
+
+
+class Store:
+    """A database, with what a server remembers of it."""
+
+    def __init__(self, database: Database) -> None:
+        self.database = database
+        self.catalogue = Catalogue()
+        self.remembered_run = lru_cache(RUNS_IN_MEMORY)(self._read_run)
+
+    def _read_run(self, hashed: str) -> Run:
+        with self.database.read() as connection:
+            run = self.find_run(connection, hashed)
+        if run is None:
+            raise RefusalError("unknown_token")
+        return run
+
+    def find_run(self, connection: sa.Connection, hashed: str) -> Run | None:
+        row = connection.execute(_RUN, {"hash": hashed}).first()
+        if row is None:
+            return None
+        if row.id is None:
+            raise RefusalError("gone")
+        version = self.catalogue.version(connection, row.study, row.version)
+        return Run(row.id, version, PackedPlan(row.steps), row.preview, row.recruiter_id)

@@ -1,0 +1,120 @@
+"""SQLite and PostgreSQL behind the same three kinds of transaction."""
+
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from pathlib import Path
+from typing import Any
+
+import sqlalchemy as sa
+
+from blick.storage.location import SQLITE_FILE, Location
+from blick_analysis.errors import InputError
+
+SQLITE_PRAGMAS = (
+    "synchronous=FULL",
+    "foreign_keys=ON",
+    "secure_delete=ON",  # Withdrawn answers must not linger in the file's free pages.
+)
+WAIT_SECONDS = 5
+
+
+def utc_ms() -> int:
+    return time.time_ns() // 1_000_000
+
+
+class Database:
+    def __init__(self, location: Location, clock: Callable[[], int] = utc_ms) -> None:
+        self.now_ms = clock
+        self.url = database_url(location)
+        self.is_sqlite = self.url.get_backend_name() == "sqlite"
+        self.engine = _sqlite_engine(self.url) if self.is_sqlite else _postgresql_engine(self.url)
+        # Writers queue here, since SQLite's own wait for its one write lock sleeps and retries.
+        self._writing: AbstractContextManager[Any] = (
+            threading.Lock() if self.is_sqlite else nullcontext()
+        )
+
+    @property
+    def file(self) -> Path | None:
+        return Path(self.url.database or "") if self.is_sqlite else None
+
+    def __str__(self) -> str:
+        return str(self.file or self.url.set(drivername="postgresql", query={}))
+
+    def read(self) -> sa.Connection:
+        return self.engine.connect()
+
+    @contextmanager
+    def snapshot(self) -> Iterator[sa.Connection]:
+        """Many reads of one moment, which hold up no writer."""
+        with self.engine.connect() as connection:
+            if self.is_sqlite:
+                connection.exec_driver_sql("BEGIN")
+            else:
+                connection.execution_options(isolation_level="REPEATABLE READ")
+            yield connection
+
+    @contextmanager
+    def write(self) -> Iterator[sa.Connection]:
+        """One transaction, on disk when the block ends."""
+        with self._writing, self.engine.begin() as connection:
+            if self.is_sqlite:
+                connection.exec_driver_sql("BEGIN IMMEDIATE")
+            yield connection
+
+    def erase_log(self) -> None:
+        """Empty SQLite's write-ahead log, which still holds rows that were just deleted."""
+        if self.is_sqlite:
+            with self._writing, self.engine.connect() as connection:
+                # No waiting for a long export: saves would queue behind it.
+                connection.exec_driver_sql("PRAGMA busy_timeout=100")
+                connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
+                connection.exec_driver_sql(f"PRAGMA busy_timeout={WAIT_SECONDS * 1000}")
+
+    def close(self) -> None:
+        self.engine.dispose()
+
+
+def database_url(location: Location) -> sa.URL:
+    if not location.url:
+        return sa.URL.create("sqlite", database=str((location.data / SQLITE_FILE).resolve()))
+    expected = "Give --database as postgresql://USER:PASSWORD@HOST/NAME or sqlite:///FILE."
+    try:
+        url = sa.make_url(location.url)
+    except (sa.exc.ArgumentError, ValueError) as error:
+        raise InputError(f"The database URL cannot be read. {expected}") from error
+    if url.get_backend_name() in ("postgres", "postgresql"):
+        return url.set(drivername="postgresql+psycopg")
+    if url.get_backend_name() == "sqlite" and url.database not in (None, "", ":memory:"):
+        return sa.URL.create("sqlite", database=str(Path(url.database or "").resolve()))
+    raise InputError(f"blick cannot keep its data in {url}. {expected}")
+
+
+def _sqlite_engine(url: sa.URL) -> sa.Engine:
+    engine = sa.create_engine(
+        url, connect_args={"timeout": WAIT_SECONDS}, max_overflow=-1, hide_parameters=True
+    )
+
+    @sa.event.listens_for(engine, "connect")
+    def configure(connection: Any, _: object) -> None:
+        for pragma in SQLITE_PRAGMAS:
+            connection.execute(f"PRAGMA {pragma}")
+
+    return engine
+
+
+def _postgresql_engine(url: sa.URL) -> sa.Engine:
+    try:
+        return sa.create_engine(
+            url,
+            connect_args={"connect_timeout": WAIT_SECONDS, "client_encoding": "utf8"},
+            pool_pre_ping=True,
+            pool_size=10,
+            hide_parameters=True,
+        )
+    except ModuleNotFoundError as error:
+        raise InputError(
+            "PostgreSQL needs blick's postgres extra. In blick's folder, start the command with "
+            "`uv run --extra postgres`, or run `pip install '.[postgres]'`."
+        ) from error

@@ -1,0 +1,1 @@
+"""The only part of blick that knows Flask."""

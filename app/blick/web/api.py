@@ -1,0 +1,121 @@
+"""The calls that a participant's browser makes."""
+
+from typing import Any, TypeVar
+
+import msgspec
+import sqlalchemy as sa
+from flask import Blueprint, Response, current_app, request
+from limits import RateLimitItemPerMinute
+from limits.storage import MemoryStorage
+from limits.strategies import FixedWindowRateLimiter
+from werkzeug.exceptions import RequestEntityTooLarge
+
+from blick.participation import standing
+from blick.participation.enrolment import Arrival, Device, enrol
+from blick.participation.refusals import RefusalError
+from blick.participation.runs import Store, token_hash
+from blick.participation.saving import Saver
+from blick.storage.tables import responses
+from blick.web import presentation
+from blick.web.config import ServerConfig
+
+Body = TypeVar("Body")
+MAX_BODY_BYTES = 1_000_000
+
+
+class _Enrolment(msgspec.Struct):
+    consent: bool = False
+    params: dict[str, str] = {}
+    device: Device = Device()
+
+
+class _Responses(msgspec.Struct):
+    responses: list[msgspec.Raw]
+
+
+def api_blueprint(store: Store, config: ServerConfig) -> Blueprint:
+    api = Blueprint("api", __name__, url_prefix="/api")
+    saver = Saver(store)
+    # Addresses are held in memory for a minute, and are never written anywhere.
+    limiter = FixedWindowRateLimiter(MemoryStorage())
+    enrolment_rate = RateLimitItemPerMinute(config.enrolments_per_minute)
+
+    @api.post("/studies/<name>/participants")
+    def enrol_or_resume(name: str) -> Response:
+        hashed, body = token_hash(_token()), _body(_Enrolment)
+        if name not in config.studies:
+            raise RefusalError("unknown_study")
+        if (known := _resumed(store, hashed, name)) is not None:
+            return _json(known)
+        if not body.consent:
+            raise RefusalError("no_consent")
+        if not limiter.hit(enrolment_rate, request.remote_addr or ""):
+            raise RefusalError("rate_limited")
+        enrol(store, name, Arrival(_token(), body.params, body.device))
+        return _json(_resumed(store, hashed, name))
+
+    @api.post("/responses")
+    def save() -> Response:
+        run = store.remembered_run(token_hash(_token()))
+        receipt = saver.save(run, _body(_Responses).responses)
+        completion = presentation.completion(run) if receipt.complete else None
+        return _json(
+            {"saved": receipt.saved, "rejected": receipt.rejected, "completion": completion}
+        )
+
+    @api.post("/withdraw")
+    def withdraw() -> Response:
+        standing.withdraw(store, store.remembered_run(token_hash(_token())).id)
+        return _json({})
+
+    api.register_error_handler(RefusalError, refused)
+    api.register_error_handler(RequestEntityTooLarge, _too_large)
+    return api
+
+
+def refused(refusal: RefusalError) -> Response:
+    response = _json({"error": refusal.code, "message": str(refusal)}, refusal.status)
+    if refusal.status in (429, 503):
+        response.headers["Retry-After"] = "10" if refusal.status == 429 else "1"
+    return response
+
+
+def database_failed(error: Exception) -> Response:
+    # The driver's first line only: its details can quote a recruiter's id.
+    cause = str(getattr(error, "orig", error)).partition("\n")[0]
+    current_app.logger.error("The database failed: %s", cause)
+    return refused(RefusalError("unavailable"))
+
+
+def _too_large(_: Exception) -> Response:
+    return refused(RefusalError("too_large", f"The limit is {MAX_BODY_BYTES} bytes."))
+
+
+def _resumed(store: Store, hashed: str, name: str) -> dict[str, Any] | None:
+    with store.database.snapshot() as connection:
+        run = store.find_run(connection, hashed)
+        if run is None:
+            return None
+        query = sa.select(responses.c.step).filter_by(participant=run.id).order_by("step")
+        saved = list(connection.scalars(query))
+    if run.version.study.name != name:
+        raise RefusalError("other_study")
+    if len(saved) == len(run.plan):
+        standing.finish(store, run.id)
+    return presentation.whole_run(run, saved)
+
+
+def _token() -> str:
+    scheme, _, token = str(request.environ.get("HTTP_AUTHORIZATION", "")).partition(" ")
+    return token if scheme.lower() == "bearer" else ""
+
+
+def _body(shape: type[Body]) -> Body:
+    try:
+        return msgspec.json.decode(request.get_data(cache=False), type=shape)
+    except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
+        raise RefusalError("bad_request", f"{error}.") from error
+
+
+def _json(content: object, status: int = 200) -> Response:
+    return Response(msgspec.json.encode(content), status, content_type="application/json")

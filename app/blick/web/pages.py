@@ -1,0 +1,86 @@
+"""The participant's page, the pictures and recordings, and the health check."""
+
+import gzip
+from functools import lru_cache
+from importlib.resources import files
+from pathlib import Path, PurePath
+from urllib.parse import quote
+
+import sqlalchemy as sa
+from flask import Blueprint, Response, abort, make_response, redirect, render_template, request
+from werkzeug.wrappers import Response as Redirect
+
+from blick.participation.catalogue import read_asset, study_row
+from blick.participation.enrolment import admission
+from blick.participation.runs import Store
+from blick.web import presentation
+from blick.web.config import ServerConfig
+
+STATIC = Path(str(files("blick_static")))
+TEMPLATES = Path(str(files("blick_templates")))
+# Stated, since Windows takes these from its registry, where .js can be plain text.
+MEDIA_TYPES = {
+    **{".svg": "image/svg+xml", ".webp": "image/webp", ".mp3": "audio/mpeg"},
+    **{".m4a": "audio/mp4", ".ogg": "audio/ogg", ".wav": "audio/wav"},
+    **{".js": "text/javascript", ".css": "text/css"},
+}
+PAGE_POLICY = (
+    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' blob: data:; "
+    "media-src 'self' blob:; connect-src 'self'; base-uri 'none'; form-action 'none'"
+)
+ASSET_POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; sandbox"
+
+
+def pages_blueprint(store: Store, config: ServerConfig) -> Blueprint:
+    pages = Blueprint("pages", __name__)
+    scripts = sorted((STATIC / "participant").rglob("*.js"))
+    modules = [f"../static/{path.relative_to(STATIC).as_posix()}" for path in scripts]
+
+    @lru_cache(maxsize=256)
+    def asset_data(name: str) -> tuple[bytes, bytes | None]:
+        with store.database.read() as connection:
+            data = read_asset(connection, name) or abort(404)
+        return data, gzip.compress(data) if name.endswith(".svg") else None
+
+    @pages.get("/s/<name>")
+    def study_page(name: str) -> Response:
+        if name not in config.studies:
+            abort(404, "No study of this name is served here. Please check the link.")
+        with store.database.read() as connection:
+            row = study_row(connection, name)
+            study = store.catalogue.version(connection, name, row.version).study
+            state, _ = admission(connection, row, study, store.database.now_ms())
+        page = presentation.landing(study, state, request.args)
+        response = make_response(render_template("participant.html", page=page, modules=modules))
+        response.headers["Content-Security-Policy"] = PAGE_POLICY
+        response.headers["Cache-Control"] = "no-store"
+        # The link can hold a recruiter's id, which other sites must not learn.
+        response.headers["Referrer-Policy"] = "no-referrer"
+        return response
+
+    @pages.get("/s/<name>/")
+    def study_page_with_slash(name: str) -> Redirect:
+        query = request.query_string.decode("latin-1")
+        return redirect(f"../{quote(name)}" + (f"?{query}" if query else ""))
+
+    @pages.get("/assets/<name>")
+    def asset(name: str) -> Response:
+        suffix = PurePath(name).suffix
+        if suffix not in MEDIA_TYPES or not name.removesuffix(suffix).isalnum():
+            abort(404)
+        data, zipped = asset_data(name)
+        response = Response(data, content_type=MEDIA_TYPES[suffix])
+        if zipped and request.accept_encodings["gzip"]:
+            response.data, response.content_encoding = zipped, "gzip"
+        response.headers["Vary"] = "Accept-Encoding"
+        response.headers["Cache-Control"] = "public, max-age=31536000, immutable"
+        response.headers["Content-Security-Policy"] = ASSET_POLICY
+        return response
+
+    @pages.get("/health")
+    def health() -> dict[str, str]:
+        with store.database.read() as connection:
+            connection.execute(sa.select(1))
+        return {"status": "ok"}
+
+    return pages

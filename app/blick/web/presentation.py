@@ -1,0 +1,79 @@
+"""What the browser is told. Objects go by opaque strings, and outcomes wait for their time."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import msgspec
+
+from blick.participation.runs import Run
+from blick.schedule.steps import Page, Step
+from blick.study.definition import Study
+
+OBJECT_LISTS = ("objects", "examples", "candidates")
+
+
+def landing(study: Study, state: str, params: Mapping[str, str]) -> dict[str, Any]:
+    recruitment = study.settings.recruitment
+    recruiter_id = recruitment.recruiter_id(params)
+    return _look(study) | {
+        "study": study.name,
+        "title": study.settings.title,
+        "state": state,
+        "consent": study.pages["consent"],
+        "id_parameters": recruitment.id_parameters(),
+        "shared_device": study.settings.presentation.shared_device,
+        "outcomes": {
+            "declined": recruitment.outcome("declined", recruiter_id),
+            "full": recruitment.outcome("full", recruiter_id),
+        },
+    }
+
+
+def whole_run(run: Run, saved: list[int]) -> dict[str, Any]:
+    study, keys = run.version.study, run.version.keys
+    plan = [run.plan[number] for number in range(len(run.plan))]
+    # Sorted by key, since the order of objects.csv would show the categories.
+    pictures = sorted((keys[name], _url(asset)) for name, asset in study.pictures.items())
+    return _look(study) | {
+        "steps": [_step(number, step, keys) for number, step in enumerate(plan)],
+        "saved": saved,
+        "completion": completion(run) if len(saved) == len(plan) else None,
+        "preview": run.preview,
+        "pages": {step.page: study.pages[step.page] for step in plan if isinstance(step, Page)},
+        "pictures": dict(pictures),
+        "recordings": {name: _url(asset) for name, asset in study.recordings.items()},
+        "speech": study.settings.presentation.speech,
+    }
+
+
+def completion(run: Run) -> dict[str, Any]:
+    study = run.version.study
+    outcome = study.settings.recruitment.outcome("finished", run.recruiter_id)
+    if run.preview:
+        outcome = {"code": None, "url": None}  # A preview link may be passed around.
+    return outcome | {"debrief": study.pages["debrief"]}
+
+
+def _look(study: Study) -> dict[str, Any]:
+    return {
+        "language": study.settings.language,
+        "direction": study.settings.direction,
+        "texts": study.texts,
+        "for_children": study.settings.presentation.for_children,
+        "puppet": study.puppet and _url(study.puppet),
+    }
+
+
+def _url(asset: str) -> str:
+    return f"../assets/{asset}"
+
+
+def _step(number: int, step: Step, keys: dict[str, str]) -> dict[str, Any]:
+    fields: dict[str, Any] = {"step": number} | msgspec.to_builtins(step)
+    for name in OBJECT_LISTS:
+        if name in fields:
+            fields[name] = [keys[each] for each in fields[name]]
+    if "target" in fields:
+        fields["target"] = keys[fields["target"]]
+    fields.pop("item", None)  # A lab's name for an item may give its meaning away.
+    return fields

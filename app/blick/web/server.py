@@ -1,0 +1,100 @@
+"""Running the production server.
+
+The supervising process lives as long as the server, so it imports almost nothing: start-up runs
+in a process of its own, and the app is loaded in the worker.
+"""
+
+import os
+import socket
+import threading
+import time
+from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
+from contextlib import suppress
+from functools import partial
+from multiprocessing import get_context, parent_process
+from signal import SIGTERM
+from wsgiref.types import WSGIApplication
+
+from granian import Granian
+from granian.constants import HTTPModes, Interfaces
+from granian.log import LogLevels
+
+from blick.storage.location import Location
+from blick.web.config import Prepared, ServerConfig
+from blick_analysis.errors import InputError
+
+# Threads mostly wait for a shared commit, so more of them make fewer, larger commits.
+THREADS = 32
+CONNECTIONS = 8192
+STOP_SECONDS = 10
+
+
+def check_address(host: str, port: int) -> str:
+    """The address to listen on. Granian would share a taken port with its owner, in silence."""
+    try:
+        family, *_, address = min(socket.getaddrinfo(host, port, type=socket.SOCK_STREAM))
+        socket.create_server(address[:2], family=family).close()
+    except (OSError, UnicodeError) as error:
+        cause = str(getattr(error, "strerror", error)).partition(" (while")[0]
+        raise InputError(
+            f"Cannot listen on {host}, port {port}: {cause}. Choose another --host or --port."
+        ) from error
+    return str(address[0])
+
+
+def prepare_apart(location: Location, studies: tuple[str, ...]) -> Prepared:
+    with ProcessPoolExecutor(1, mp_context=get_context("spawn")) as apart:
+        return apart.submit(_prepare, location, studies).result()
+
+
+def run(config: ServerConfig, address: str, port: int, on_ready: Callable[[], object]) -> None:
+    """Serve until interrupted or terminated, then let the requests under way end."""
+    server = Granian(
+        "blick",
+        address=address,
+        port=port,
+        interface=Interfaces.WSGI,
+        http=HTTPModes.http1,
+        websockets=False,
+        blocking_threads=THREADS,
+        backlog=CONNECTIONS,
+        backpressure=CONNECTIONS,
+        respawn_failed_workers=True,
+        workers_kill_timeout=STOP_SECONDS,
+        log_level=LogLevels.error,
+    )
+    threading.Thread(target=_when_listening, args=(address, port, on_ready), daemon=True).start()
+    server.serve(target_loader=partial(_load_app, config), wrap_loader=False)
+
+
+def _when_listening(address: str, port: int, on_ready: Callable[[], object]) -> None:
+    reachable = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(address, address)
+    while True:
+        with suppress(OSError):
+            socket.create_connection((reachable, port), timeout=1).close()
+            break
+        time.sleep(0.02)
+    on_ready()
+
+
+def _prepare(location: Location, studies: tuple[str, ...]) -> Prepared:
+    from blick.web.startup import prepare
+
+    return prepare(location, studies)
+
+
+def _load_app(config: ServerConfig) -> WSGIApplication:
+    from blick.web.app import create_app
+
+    threading.Thread(target=_stop_with_supervisor, daemon=True).start()
+    return create_app(config)
+
+
+def _stop_with_supervisor() -> None:
+    """A worker that outlived a killed supervisor would keep the port from the next server."""
+    if supervisor := parent_process():
+        supervisor.join()
+        os.kill(os.getpid(), SIGTERM)
+        time.sleep(1)
+        os._exit(1)

@@ -1,0 +1,25 @@
+"""What a server does once, before it listens."""
+
+from blick.participation.catalogue import register
+from blick.participation.runs import Store
+from blick.participation.standing import finish_interrupted
+from blick.schedule.plan import sample_plans
+from blick.storage.location import Location
+from blick.storage.schema import opened
+from blick.study.loading import load_study
+from blick.web.config import Prepared
+from blick_analysis.errors import InputError
+
+
+def prepare(location: Location, names_or_paths: tuple[str, ...]) -> Prepared:
+    """Check the studies, migrate the database, and store each study's current version."""
+    loaded = [load_study(each) for each in names_or_paths]
+    names = [each.study.name for each in loaded]
+    for each in loaded:
+        sample_plans(each.study)
+        if names.count(each.study.name) > 1:
+            raise InputError(f"Two studies are called {each.study.name}. Rename one's folder.")
+    with opened(location, create=True) as database:
+        versions = {each.study.name: register(database, each.study, each.assets) for each in loaded}
+        finish_interrupted(Store(database))
+        return Prepared(str(database), versions)
