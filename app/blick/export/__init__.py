@@ -1,0 +1,1 @@
+"""From stored responses to the data set folder, and on to other formats."""
