@@ -1,0 +1,94 @@
+"""A private PostgreSQL cluster on this machine, with a fresh database for each test."""
+
+import os
+import secrets
+import shutil
+import subprocess
+import tempfile
+from contextlib import contextmanager
+from pathlib import Path
+
+import psycopg
+import pytest
+
+from tests.support.servers import free_port
+
+
+def find_program(name, *folders):
+    """Skips the test where the program is missing, except in CI, which must run everything."""
+    found = shutil.which(name) or shutil.which(name, path=os.pathsep.join(map(str, folders)))
+    if not found:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{name} is not installed")
+    return Path(found)
+
+
+class Cluster:
+    def __init__(self, folder):
+        debian = sorted(Path("/usr/lib/postgresql").glob("*/bin"), reverse=True)
+        self.programs = find_program("pg_ctl", *debian).resolve().parent
+        self.folder, self.port = folder, free_port()
+        # PostgreSQL refuses to run as root.
+        self.user = "nobody" if os.name == "posix" and os.geteuid() == 0 else None
+        if self.user:
+            shutil.chown(folder, self.user)
+        self.run("initdb", "-U", "blick", "-A", "trust", "-E", "UTF8", "--no-locale", "--no-sync")
+        with (folder / "data" / "postgresql.conf").open("a", encoding="utf-8") as settings:
+            settings.write(
+                f"port = {self.port}\n"
+                "listen_addresses = '127.0.0.1'\n"
+                "unix_socket_directories = ''\n"
+                "shared_buffers = 32MB\n"
+            )
+
+    def run(self, program, *arguments):
+        command = [self.programs / program, "-D", self.folder / "data", *arguments]
+        done = subprocess.run(
+            command, user=self.user, cwd=self.folder, capture_output=True, encoding="utf-8"
+        )
+        assert done.returncode == 0, done.stdout + done.stderr
+
+    def start(self):
+        self.run("pg_ctl", "start", "--wait", "--log", self.folder / "log")
+
+    def crash(self):
+        """Stops without a checkpoint, so that the next start has to recover."""
+        self.run("pg_ctl", "stop", "--wait", "--mode", "immediate")
+
+    def url(self, database):
+        return f"postgresql://blick@127.0.0.1:{self.port}/{database}"
+
+    def new_database(self):
+        name = f"test_{secrets.token_hex(6)}"
+        with psycopg.connect(self.url("postgres"), autocommit=True) as connection:
+            connection.execute(f"CREATE DATABASE {name}")
+        return self.url(name)
+
+
+@contextmanager
+def running_cluster():
+    # Not under pytest's own folder, which only its owner may enter.
+    with tempfile.TemporaryDirectory(prefix="blick-postgres-") as folder:
+        cluster = Cluster(Path(folder))
+        cluster.start()
+        try:
+            yield cluster
+        finally:
+            cluster.crash()
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    """Each pytest-xdist worker has a cluster of its own, so a test may restart it."""
+    with running_cluster() as cluster:
+        yield cluster
+
+
+@pytest.fixture
+def postgres_url(postgres):
+    return postgres.new_database()
+
+
+@pytest.fixture(params=["sqlite", "postgresql"])
+def either_database(request):
+    """A value for `--database` that runs the test twice: None (SQLite), then a fresh URL."""
+    return request.getfixturevalue("postgres_url") if request.param == "postgresql" else None
