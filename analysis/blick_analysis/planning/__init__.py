@@ -1,0 +1,1 @@
+"""Simulated learners and raters, and how many of them a study needs."""

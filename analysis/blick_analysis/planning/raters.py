@@ -1,0 +1,45 @@
+"""Simulated raters, who judge likeness by a known tree."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from blick_analysis.frames import Floats, Integers
+from blick_analysis.tree import Tree
+
+RATING_NOISE = 1.5
+_BIAS_SHARE = 0.5  # the spread of raters' own offsets, as a share of the noise
+
+Pair = tuple[str, str]
+
+
+@dataclass(frozen=True)
+class Raters:
+    """`noise` is the standard deviation of one judgment, in points of the scale."""
+
+    tree: Tree
+    noise: float = RATING_NOISE
+
+    @cached_property
+    def _heights(self) -> Floats:
+        heights = np.empty((len(self.tree.objects),) * 2)
+        for members, height in zip(self.tree.members[::-1], self.tree.heights[::-1], strict=True):
+            heights[np.ix_(members, members)] = height
+        return heights
+
+    def likeness(self, pairs: Sequence[Pair]) -> Floats:
+        """1 less the height of the lowest node that holds both objects."""
+        index = self.tree.index
+        return 1 - self._heights[[index[a] for a, _ in pairs], [index[b] for _, b in pairs]]
+
+    def rate(self, likeness: Floats, scale: int, rng: np.random.Generator) -> Integers:
+        return noisy_ratings(likeness, scale, self.noise, rng)
+
+
+def noisy_ratings(likeness: Floats, scale: int, noise: float, rng: np.random.Generator) -> Integers:
+    """Whole numbers from 1 to `scale`, for likenesses from 0 to 1. Each row is one rater's."""
+    offsets = rng.normal(0, _BIAS_SHARE * noise, (*likeness.shape[:-1], 1))
+    felt = 1 + (scale - 1) * likeness + offsets + rng.normal(0, noise, likeness.shape)
+    return np.asarray(felt.round().clip(1, scale), dtype=np.intp)

@@ -1,0 +1,1 @@
+"""Simulated participants, for trying a study and planning its size."""
