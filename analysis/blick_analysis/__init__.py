@@ -1,1 +1,37 @@
-"""Analyse a word-learning data set."""
+"""Analyse a word-learning data set: `fit("my-data").save("my-report")`."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from blick_analysis.dataset import Dataset, load_dataset
+    from blick_analysis.errors import InputError
+    from blick_analysis.models import predict
+    from blick_analysis.pipeline import fit
+    from blick_analysis.results import Results
+    from blick_analysis.tree import Tree, design_tree, ratings_tree
+
+__all__ = [
+    "Dataset",
+    "InputError",
+    "Results",
+    "Tree",
+    "design_tree",
+    "fit",
+    "load_dataset",
+    "predict",
+    "ratings_tree",
+]
+_MODULES = ("errors", "dataset", "tree", "models", "pipeline")
+
+
+def __getattr__(name: str) -> Any:
+    """Import on first use: the server reads tables with this package, and must not load NumPy."""
+    if name not in __all__:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    modules = (import_module(f"{__name__}.{module}") for module in _MODULES)
+    return next(getattr(module, name) for module in modules if hasattr(module, name))
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -91,6 +91,12 @@ def new_figure(
     return Figure(figsize=(width, height), layout="constrained" if auto_layout else "none")
 
 
+def shortened(text: str, most: int) -> str:
+    """Users' text on one line, cut to fit."""
+    text = " ".join("".join(c if c.isprintable() else " " for c in text).split())
+    return text if len(text) <= most else text[: most - 1] + "…"
+
+
 @style()
 def mark_simulated(figure: Figure) -> Figure:
     if not any(text.get_gid() == "simulated" for text in figure.texts):

@@ -1,0 +1,29 @@
+"""Resample people with replacement, and read intervals from the draws."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from tqdm import trange
+
+from blick_analysis.frames import Floats
+
+DRAWS = 2000
+_AT_ONCE = 250  # bounds memory
+
+
+def resamples(
+    people: int, draws: int, random: np.random.Generator, progress: bool = False
+) -> Iterator[Floats]:
+    """Batches of draws. Each row says how many times each person was drawn."""
+    for start in trange(0, draws, _AT_ONCE, desc="Bootstrap", leave=False, disable=not progress):
+        drawn = random.integers(people, size=(min(_AT_ONCE, draws - start), people))
+        yield np.array([np.bincount(row, minlength=people) for row in drawn], dtype=float)
+
+
+def interval(draws: Floats) -> tuple[float, float]:
+    """The middle 95% of the draws in which the estimate is defined, if most are."""
+    defined = draws[~np.isnan(draws)]
+    if 2 * len(defined) <= len(draws):
+        return np.nan, np.nan
+    low, high = np.percentile(defined, [2.5, 97.5])
+    return float(low), float(high)

@@ -1,0 +1,65 @@
+"""Two effects in people's choices: the gradient of generalization and suspicious coincidence."""
+
+from itertools import pairwise
+
+import numpy as np
+import pandas as pd
+from scipy.special import stdtr
+
+from blick_analysis.cells import CELLS, means, ratio
+from blick_analysis.frames import Floats
+from blick_analysis.taxonomy import KINDS, MATCHES
+
+ALPHA = 0.05
+COMPARISONS = len(KINDS) * (len(MATCHES) - 1)
+COINCIDENCE_CELLS = [CELLS.index(("one", "basic")), CELLS.index(("subordinate", "basic"))]
+
+
+def coincidence_d(rates: Floats, weights: Floats) -> Floats:
+    """d = (mean one − mean three-subordinate) / √(mean of the two variances), on basic matches.
+
+    Each mean and variance is over the participants who had that kind of trial, so the design may
+    be within or between participants. One d for each row of `weights`; NaN without variance.
+    """
+    basic = rates[:, COINCIDENCE_CELLS]
+    people, mean = weights @ ~np.isnan(basic), means(basic, weights)
+    variance = ratio((means(basic**2, weights) - mean**2) * people, people - 1).mean(axis=1)
+    return ratio(mean[:, 0] - mean[:, 1], np.sqrt(np.where(variance > 1e-12, variance, 0)))
+
+
+def gradient_tests(rates: Floats) -> pd.DataFrame:
+    """Is each match level chosen less than the last? One-tailed, paired, Bonferroni for 12."""
+    rows = []
+    for kind in KINDS:
+        for nearer, farther in pairwise(MATCHES):
+            drops = rates[:, CELLS.index((kind, nearer))] - rates[:, CELLS.index((kind, farther))]
+            drops = drops[~np.isnan(drops)]
+            test, t, p = _paired_test(drops)
+            corrected = float(np.minimum(p * COMPARISONS, 1))
+            rows.append(
+                {
+                    "kind": kind,
+                    "nearer": nearer,
+                    "farther": farther,
+                    "n": len(drops),
+                    "difference": drops.mean() if len(drops) else np.nan,
+                    "test": test,
+                    "t": t,
+                    "df": max(len(drops) - 1, 0),
+                    "p": p,
+                    "p_bonferroni": corrected,
+                    "significant": corrected < ALPHA,
+                }
+            )
+    return pd.DataFrame(rows)
+
+
+def _paired_test(drops: Floats) -> tuple[str, float, float]:
+    """If everyone has the same difference, t is undefined and the exact sign test stands in."""
+    n = len(drops)
+    if n < 2:
+        return "none", np.nan, np.nan
+    if np.ptp(drops) < 1e-12:
+        return "sign", np.nan, 0.5**n if drops[0] > 1e-12 else 1.0
+    t = float(drops.mean() / drops.std(ddof=1) * np.sqrt(n))
+    return "t", t, float(stdtr(n - 1, -t))

@@ -1,0 +1,107 @@
+"""Compare groups of participants, such as children and adults, on one tree."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from tqdm import tqdm
+
+from blick_analysis.bootstrap import interval
+from blick_analysis.cells import Answers
+from blick_analysis.dataset import Dataset
+from blick_analysis.errors import InputError
+from blick_analysis.models import MODELS
+from blick_analysis.participants import column_of, comparable
+from blick_analysis.summary import Summary, stacked, summarise
+from blick_analysis.tree import Tree
+
+MOST_GROUPS = 60
+BLANK = "(blank)"
+
+
+@dataclass(frozen=True)
+class Groups:
+    column: str
+    summaries: dict[str, Summary]
+
+    @property
+    def table(self) -> pd.DataFrame:
+        """A row for each group. `d_difference` is its d less the first group's."""
+        first = next(iter(self.summaries.values()))
+        rows = []
+        for name, group in self.summaries.items():
+            difference = group.coincidence["d"] - first.coincidence["d"]
+            low, high = interval(group.d_draws - first.d_draws)
+            contrast = {
+                "d_difference": difference,
+                "d_difference_low": low,
+                "d_difference_high": high,
+            }
+            biased = group.model("bayes_basic")
+            rows.append(
+                {
+                    "group": name,
+                    "n": len(group.answers.participants),
+                    **group.coincidence,
+                    **(dict.fromkeys(contrast, np.nan) if group is first else contrast),
+                    **{key: biased[key] for key in ("beta", "beta_low", "beta_high")},
+                    **{f"r2_{model}": group.model(model)["r2"] for model in MODELS},
+                }
+            )
+        return pd.DataFrame(rows)
+
+    @property
+    def generalization(self) -> pd.DataFrame:
+        return stacked({name: s.generalization for name, s in self.summaries.items()}, "group")
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "column": self.column,
+            "groups": {
+                row["group"]: {
+                    "n": row["n"],
+                    **self.summaries[row["group"]].to_json(),
+                    "d_difference": row["d_difference"],
+                    "d_difference_interval": [row["d_difference_low"], row["d_difference_high"]],
+                }
+                for row in self.table.to_dict("records")
+            },
+        }
+
+
+def split(dataset: Dataset, column: str) -> dict[str, list[str]]:
+    """The participants with choices, by their value in a column. Numbers come in numeric order."""
+    people = dataset.participants
+    people = people[people["participant"].isin(dataset.choices["participant"].unique())]
+    members: dict[str | float, list[tuple[str, str]]] = {}
+    for value, participant in zip(column_of(people, column), people["participant"], strict=True):
+        members.setdefault(comparable(value), []).append((value, participant))
+    if len(members) > MOST_GROUPS:
+        raise InputError(
+            f"{column} has {len(members):,} values, and at most {MOST_GROUPS} groups can be "
+            "compared. Add a column to participants.csv that puts them into fewer groups."
+        )
+    order = sorted(members, key=lambda key: (key == "", isinstance(key, str), key))
+    return {min(members[key])[0] or BLANK: [name for _, name in members[key]] for key in order}
+
+
+def compare(
+    dataset: Dataset,
+    tree: Tree,
+    column: str,
+    *,
+    epsilon: float,
+    draws: int,
+    random: np.random.Generator,
+    progress: bool = False,
+) -> Groups:
+    """Each group is resampled on its own."""
+    choices = dataset.choices
+    summaries = {}
+    for name, members in tqdm(
+        split(dataset, column).items(), "Groups", leave=False, disable=not progress
+    ):
+        answers = Answers(choices[choices["participant"].isin(members)], dataset.items)
+        summaries[name] = summarise(answers, tree, epsilon=epsilon, draws=draws, random=random)
+    return Groups(column, summaries)

@@ -1,0 +1,76 @@
+"""The data behind the report's explorer, which computes the models again in the browser."""
+
+import io
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from PIL.Image import Image
+
+from blick_analysis.cells import Answers, ratio
+from blick_analysis.layout import lay_out
+from blick_analysis.output import data_url, plain
+from blick_analysis.taxonomy import KINDS, MIXED
+
+if TYPE_CHECKING:
+    from blick_analysis.results import Results
+
+MOST_TRIALS = 60
+
+
+def explorer_data(results: "Results") -> dict[str, Any]:
+    tree, pictures = results.tree, results.pictures[0]
+    layout = lay_out(tree)
+    names: dict[int, list[str]] = {}
+    for category in tree.categories:
+        mark = "" if category.overlap == 1 else "≈ "
+        names.setdefault(category.node, []).append(mark + category.name)
+    beta = results.summary.model("bayes_basic")["beta"] if results.summary else np.nan
+    data = {
+        "epsilon": results.options["epsilon"],
+        "beta": 1.0 if np.isnan(beta) else beta,
+        "observer": "simulated" if results.simulated else "people",
+        "nodes": [
+            {
+                "parent": tree.parents[node],
+                "height": tree.heights[node],
+                "basic": tree.basic[node],
+                "name": " / ".join(names.get(node, [])),
+                "position": layout.positions[node],
+            }
+            for node in range(len(tree.heights))
+        ],
+        "objects": [
+            {
+                "name": (name := tree.objects[leaf]),
+                "parent": layout.leaf_parents[leaf],
+                "picture": _picture_url(pictures[name]) if name in pictures else None,
+            }
+            for leaf in layout.leaves
+        ],
+        "trials": _trials(results.summary.answers) if results.summary else [],
+    }
+    return dict(plain(data))
+
+
+def _trials(answers: Answers) -> list[dict[str, Any]]:
+    """The example sets that most people saw, with how often each object was then chosen."""
+    asked, chosen = answers.asked.sum(axis=0), answers.chosen.sum(axis=0)
+    rates = ratio(chosen, asked)
+    sets = answers.example_sets
+    commonest = np.argsort(-np.bincount(answers.sets, asked), kind="stable")[:MOST_TRIALS]
+    kinds = (*KINDS, MIXED)
+    return [
+        {
+            "examples": sets[s].examples,
+            "n": sets[s].teacher_examples,
+            "kind": answers.kind_labels.get(sets[s].kind, "mixed"),
+            "chosen": [(answers.objects[q], rates[q]) for q in np.flatnonzero(answers.sets == s)],
+        }
+        for s in sorted(commonest, key=lambda s: (kinds.index(sets[s].kind), s))
+    ]
+
+
+def _picture_url(picture: Image) -> str:
+    buffer = io.BytesIO()
+    picture.save(buffer, "JPEG", quality=85)
+    return data_url(buffer.getvalue(), "image/jpeg")

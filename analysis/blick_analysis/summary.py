@@ -1,0 +1,169 @@
+"""Everything that is estimated from one group's choices, with bootstrap intervals."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from blick_analysis.bootstrap import interval, resamples
+from blick_analysis.cells import CELLS, Answers, means
+from blick_analysis.effects import COINCIDENCE_CELLS, coincidence_d, gradient_tests
+from blick_analysis.fitting import Fitter, r_squared
+from blick_analysis.frames import Floats
+from blick_analysis.models import MODELS
+from blick_analysis.taxonomy import KINDS, MATCHES, MIXED
+from blick_analysis.tree import Tree
+
+EPSILONS = (0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5)
+
+
+@dataclass(frozen=True)
+class Summary:
+    """`low` and `high` bound 95% intervals. What the data do not define is NaN."""
+
+    answers: Answers
+    generalization: pd.DataFrame
+    by_domain: pd.DataFrame
+    mixed: pd.DataFrame
+    models: pd.DataFrame
+    gradient: pd.DataFrame
+    coincidence: dict[str, Any]
+    noise_ceiling: float
+    d_draws: Floats
+
+    def cell(self, kind: str, match: str, column: str = "mean") -> float:
+        return float(self.generalization[column].iloc[CELLS.index((kind, match))])
+
+    def model(self, name: str) -> dict[str, Any]:
+        return {str(key): value for key, value in self.models.iloc[MODELS.index(name)].items()}
+
+    def to_json(self) -> dict[str, Any]:
+        def by_cell(*columns: str) -> dict[str, Any]:
+            def entry(kind: str, match: str) -> Any:
+                values = [self.cell(kind, match, column) for column in columns]
+                return values if len(values) > 1 else values[0]
+
+            return {kind: {match: entry(kind, match) for match in MATCHES} for kind in KINDS}
+
+        def model(name: str) -> dict[str, Any]:
+            row = self.model(name)
+            fit = {"r2": row["r2"], "r2_interval": [row["r2_low"], row["r2_high"]]}
+            if name == "bayes_basic":
+                fit |= {"beta": row["beta"], "beta_interval": [row["beta_low"], row["beta_high"]]}
+            return fit | {"rmse": row["rmse"], "predicted": by_cell(name)}
+
+        coincidence = dict(self.coincidence)
+        coincidence["d_interval"] = [coincidence.pop("d_low"), coincidence.pop("d_high")]
+        return {
+            "generalization": by_cell("mean"),
+            "generalization_intervals": by_cell("low", "high"),
+            "models": {name: model(name) for name in MODELS},
+            "noise_ceiling": self.noise_ceiling,
+            "suspicious_coincidence": coincidence,
+            "gradient_tests": self.gradient.to_dict("records"),
+        }
+
+
+def summarise(
+    answers: Answers,
+    tree: Tree,
+    *,
+    epsilon: float,
+    draws: int,
+    random: np.random.Generator,
+    progress: bool = False,
+) -> Summary:
+    """The tree is held fixed while participants are resampled."""
+    fitter = Fitter(answers, tree, epsilon)
+    rates = answers.rates()
+    everyone = np.ones((1, len(rates)))
+    fit = fitter.fit(everyone)
+    domains = {domain: answers.rates(domain) for domain in answers.domains}
+    mixed = answers.mixed_rates()
+
+    batches: dict[Any, list[Floats]] = defaultdict(list)
+    for weights in resamples(len(rates), draws, random, progress):
+        again = fitter.fit(weights)
+        batch: dict[Any, Floats] = {
+            "cells": again.observed,
+            "beta": again.beta,
+            "d": coincidence_d(rates, weights),
+            "ceiling": r_squared(again.observed, fit.observed),
+            MIXED: means(mixed, weights),
+            **again.r2,
+            **{("domain", name): means(values, weights) for name, values in domains.items()},
+        }
+        for key, values in batch.items():
+            # Resampling one person gives that person again, which is no measure of uncertainty.
+            batches[key].append(values if len(rates) > 1 else np.full_like(values, np.nan))
+    drawn = {key: np.concatenate(values) for key, values in batches.items()}
+
+    misses = {name: (fit.predicted[name] - fit.observed)[0] for name in MODELS}
+    models = pd.DataFrame(
+        {
+            "model": name,
+            **_estimate("r2", fit.r2[name][0], drawn[name]),
+            "rmse": np.sqrt(_mean(misses[name] ** 2)),
+            **(_estimate("beta", fit.beta[0], drawn["beta"]) if name == "bayes_basic" else {}),
+        }
+        for name in MODELS
+    )
+    cells = _cell_table(CELLS, rates, drawn["cells"])
+    one, three = (cells.iloc[cell] for cell in COINCIDENCE_CELLS)
+    by_domain = {
+        name: _cell_table(CELLS, values, drawn["domain", name]) for name, values in domains.items()
+    }
+    return Summary(
+        answers=answers,
+        generalization=cells.assign(**{name: fit.predicted[name][0] for name in MODELS}),
+        by_domain=stacked(by_domain, "domain"),
+        mixed=_cell_table(tuple((MIXED, match) for match in MATCHES), mixed, drawn[MIXED]),
+        models=models,
+        gradient=gradient_tests(rates),
+        coincidence={
+            **_estimate("d", coincidence_d(rates, everyone)[0], drawn["d"]),
+            "mean_one": float(one["mean"]),
+            "mean_three": float(three["mean"]),
+            "n_one": int(one["n"]),
+            "n_three": int(three["n"]),
+        },
+        noise_ceiling=_mean(drawn["ceiling"]),
+        d_draws=drawn["d"],
+    )
+
+
+def sensitivity(answers: Answers, tree: Tree, epsilon: float) -> pd.DataFrame:
+    """Each model's R², and β, over a range of ε."""
+    fits = {value: Fitter(answers, tree, value).fit() for value in sorted({*EPSILONS, epsilon})}
+    return pd.DataFrame(
+        {"epsilon": value, **{name: fit.r2[name][0] for name in MODELS}, "beta": fit.beta[0]}
+        for value, fit in fits.items()
+    )
+
+
+def stacked(tables: dict[str, pd.DataFrame], column: str) -> pd.DataFrame:
+    """One table, with each part's name in a first column."""
+    if not tables:
+        return pd.DataFrame()
+    return pd.concat(tables, names=[column]).reset_index(level=0).reset_index(drop=True)
+
+
+def _cell_table(cells: tuple[tuple[str, str], ...], rates: Floats, draws: Floats) -> pd.DataFrame:
+    table = pd.DataFrame(cells, columns=["kind", "match"])
+    table["n"] = (~np.isnan(rates)).sum(axis=0)
+    table["mean"] = means(rates, np.ones((1, len(rates))))[0]
+    table[["low", "high"]] = [interval(column) for column in draws.T]
+    table.loc[table["n"] < 2, ["low", "high"]] = np.nan
+    return table
+
+
+def _estimate(name: str, value: float, draws: Floats) -> dict[str, float]:
+    low, high = (np.nan, np.nan) if np.isnan(value) else interval(draws)
+    return {name: float(value), f"{name}_low": low, f"{name}_high": high}
+
+
+def _mean(values: Floats) -> float:
+    defined = values[~np.isnan(values)]
+    return float(defined.mean()) if len(defined) else np.nan

@@ -1,0 +1,90 @@
+import os
+import sys
+from pathlib import Path
+from textwrap import fill
+from typing import Any
+
+import click
+from click.core import ParameterSource
+
+_PATH = click.Path(exists=True, path_type=Path)
+_SENTENCE_OPTIONS = ("vectors", "train")
+
+
+def _conditions(
+    context: click.Context, parameter: click.Parameter, given: tuple[str, ...]
+) -> list[tuple[str, str]]:
+    parts = [condition.partition("=") for condition in given]
+    for column, equals, _ in parts:
+        if not (column.strip() and equals):
+            raise click.BadParameter("write it as COLUMN=VALUE, such as order=one-first.")
+    return [(column.strip(), value.strip()) for column, _, value in parts]
+
+
+@click.command()
+@click.argument("dataset", type=_PATH)
+@click.option(
+    "--out",
+    required=True,
+    type=click.Path(file_okay=False, path_type=Path),
+    help="Folder for report.html, results.json, figures and tables.",
+)
+@click.option(
+    "--where",
+    multiple=True,
+    metavar="COLUMN=VALUE",
+    callback=_conditions,
+    help="Analyse the choices of these participants only. Can be repeated.",
+)
+@click.option("--by", metavar="COLUMN", help="Compare groups, by a column of participants.csv.")
+@click.option(
+    "--ratings",
+    type=_PATH,
+    help="Build the tree from these ratings, similarity matrix, feature vectors or data set.",
+)
+@click.option("--individual", is_flag=True, help="Also fit and score the model of individuals.")
+@click.option("--holdout", type=_PATH, help="Score the fitted models on this other data set.")
+@click.option("--epsilon", default=0.05, show_default=True, help="The likelihood's ε.")
+@click.option("--draws", default=2000, show_default=True, help="Bootstrap samples.")
+@click.option("--seed", default=0, show_default=True, help="Seed for all resampling.")
+@click.option("--vectors", help="Word vectors, for a data set of the sentences study.")
+@click.option("--train", type=_PATH, help="Training items, for a data set of the sentences study.")
+@click.pass_context
+def fit(
+    context: click.Context, dataset: Path, out: Path, where: list[tuple[str, str]], **options: Any
+) -> None:
+    """Analyse DATASET (a folder or its zip) and write a report."""
+    # The matrices are small, and threads that wait for a busy core cost more than they save.
+    os.environ.setdefault("OMP_NUM_THREADS", "1")
+    from blick_analysis.folder import Folder
+
+    sentences = Folder(dataset).table_name("probe_ratings") is not None
+    applicable = {n: v for n, v in options.items() if (n in _SENTENCE_OPTIONS) == sentences}
+    for name in options:
+        if name not in applicable and context.get_parameter_source(name) != ParameterSource.DEFAULT:
+            kind = "sentences" if sentences else "pictures"
+            raise click.UsageError(f"--{name} does not apply to a study of {kind}, as this is.")
+
+    if sentences:
+        from blick_analysis.text.study import fit_study
+
+        fit_study(dataset, out, where=where, **applicable)
+    else:
+        from blick_analysis import pipeline
+
+        progress = sys.stderr.isatty()
+        results = pipeline.fit(dataset, where=where, progress=progress, **applicable)
+        results.save(out, progress=progress)
+        if results.simulated:
+            _say("Simulated data: these answers were made by a program.\n")
+        for sentence in results.findings:
+            _say(fill(sentence, 100, initial_indent="- ", subsequent_indent="  "))
+        for sentence in results.cautions:
+            _say(fill(sentence, 100, initial_indent="Note: ", subsequent_indent="  "))
+    _say(f"Report: {out / 'report.html'}")
+
+
+def _say(text: str) -> None:
+    """A Windows pipe's code page has no β, and that must not fail a finished analysis."""
+    encoding = sys.stdout.encoding or "utf-8"
+    click.echo(text.encode(encoding, "backslashreplace").decode(encoding))
