@@ -1,0 +1,69 @@
+// Pictures and recordings are fetched once, in the order of need, and held in memory. From then
+// on no step depends on the network.
+
+import { el } from "./dom.js";
+import { persist } from "./network.js";
+import { study } from "./study.js";
+
+// Browsers open six connections to a host, and saving must not queue behind pictures.
+const AT_ONCE = 4;
+
+const files = new Map();
+const waiting = [];
+let fetching = 0;
+
+async function download(url, isPicture) {
+  return persist(async (signal) => {
+    const reply = await fetch(url, { signal });
+    if (!reply.ok) throw new Error(`${url}: ${reply.status}`);
+    const blob = await reply.blob();
+    if (blob.type.startsWith("text/html")) throw new Error(`${url}: a sign-in page, perhaps`);
+    const src = URL.createObjectURL(blob);
+    if (!isPicture) return { src };
+    // Holding on to the element keeps the decoded picture for every copy that is shown.
+    const image = el("img", { src });
+    await image.decode();
+    return { src, image };
+  });
+}
+
+function request(url, isPicture) {
+  if (!files.has(url)) {
+    const file = {};
+    file.ready = new Promise((resolve) => {
+      waiting.push(async () => resolve(Object.assign(file, await download(url, isPicture))));
+    });
+    files.set(url, file);
+    fetchWaiting();
+  }
+  return files.get(url);
+}
+
+async function fetchWaiting() {
+  if (fetching >= AT_ONCE) return;
+  fetching++;
+  while (waiting.length) await waiting.shift()();
+  fetching--;
+}
+
+/** Starts fetching what the step shows and says, and returns promises of the missing parts. */
+export function prepare(step) {
+  const { examples = [], candidates = [], objects = [], target = [] } = step;
+  const pictures = examples.concat(candidates, objects, target).map((name) => study.pictures[name]);
+  if (study.puppet) pictures.unshift(study.puppet);
+  const recordings = Object.entries(study.speech ? study.recordings : {})
+    .filter(
+      ([name]) => !/^(teach|ask|choose)-(?!ready$)/.test(name) || name.endsWith(`-${step.word}`),
+    )
+    .map(([, url]) => request(url, false));
+  const needed = [...pictures.map((url) => request(url, true)), ...recordings];
+  return needed.filter((file) => !file.src).map((file) => file.ready);
+}
+
+/** Where to find a file: in memory once it has been fetched. */
+export const source = (url) => files.get(url)?.src ?? url;
+
+export function picture(object, alt) {
+  const src = source(study.pictures[object]);
+  return el("img", { src, alt, "data-object": object, decoding: "sync", draggable: "false" });
+}

@@ -1,0 +1,32 @@
+import { button, el } from "../dom.js";
+import { numeral, text } from "../texts.js";
+
+/** Buttons from 1 to `top`, with the ends named by a section of texts.toml. */
+export function scale(top, section, answer) {
+  const [low, high] = [text(`${section}.low`), text(`${section}.high`)];
+  const points = Array.from({ length: top }, (_, index) => {
+    const value = index + 1;
+    const point = button("rate", "point", () => answer(value), numeral(value));
+    point.value = value;
+    if (value === 1 || value === top)
+      point.setAttribute("aria-describedby", value === 1 ? "low" : "high");
+    return point;
+  });
+  return el(
+    "div",
+    { class: "scale" },
+    el(
+      "div",
+      { class: "points", role: "group", "aria-label": text(`${section}.question`) },
+      points,
+    ),
+    el("div", { class: "ends" }, el("span", { id: "low" }, low), el("span", { id: "high" }, high)),
+    el("p", { class: "hint keys" }, text("rate.keys", { scale: top })),
+  );
+}
+
+export function pressDigit(event) {
+  // On French or Arabic keyboards, the keys of the top row type something other than 1 to 9.
+  const digit = /^\d$/.test(event.key) ? event.key : event.code.match(/^Digit(\d)$/)?.[1];
+  document.querySelector(`.point[value="${digit}"]`)?.click();
+}

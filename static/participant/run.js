@@ -1,0 +1,144 @@
+// Takes an enrolled participant through the steps that have no answer yet, to the end screen.
+
+import { setNotice, setProgress } from "./frame.js";
+import { prepare } from "./media.js";
+import { waitForTap } from "./parts/gate.js";
+import { Scene } from "./scene.js";
+import { showFinished, showOutcome, showWaiting } from "./screens.js";
+import { ask } from "./steps/ask.js";
+import { attention } from "./steps/attention.js";
+import { choose } from "./steps/choose.js";
+import { page } from "./steps/page.js";
+import { probe } from "./steps/probe.js";
+import { questionnaire } from "./steps/questionnaire.js";
+import { rate } from "./steps/rate.js";
+import { read } from "./steps/read.js";
+import { sample } from "./steps/sample.js";
+import { show } from "./steps/show.js";
+import { teach } from "./steps/teach.js";
+import { text } from "./texts.js";
+import { needsTap } from "./voice.js";
+
+// Each takes a step and a scene, and resolves to the step's value.
+const KINDS = {
+  ask,
+  attention,
+  choose,
+  page,
+  probe,
+  questionnaire,
+  rate,
+  read,
+  sample,
+  show,
+  teach,
+};
+// Roughly how long a step takes beside a rating, so that the progress bar moves evenly.
+const WEIGHTS = { choose: 6, sample: 9, teach: 4, read: 6, page: 4, questionnaire: 6 };
+const SPEAKS_AT_ONCE = ["page", "ask", "choose"];
+
+/** Gives each step its `number` of `total` among the like ones, and the `progress` before it. */
+function numbered(steps) {
+  const group = ({ kind }) => (kind === "sample" ? "choose" : kind);
+  const counts = {};
+  let weight = 0;
+  return steps
+    .map((step) => {
+      const number = (counts[group(step)] = (counts[group(step)] ?? 0) + 1);
+      const progress = weight;
+      weight += WEIGHTS[step.kind] ?? 1;
+      return { ...step, number, progress };
+    })
+    .map((step) => ({ ...step, total: counts[group(step)], progress: step.progress / weight }));
+}
+
+/** `askServer()` resolves to the session as the server has it now. */
+export function run(session, outbox, askServer) {
+  const steps = numbered(session.steps);
+  const rejections = new Map();
+  let answered = new Set([...session.saved, ...outbox.unsent.map(({ step }) => step)]);
+  let gapSince = outbox.lastAnswerTime;
+  let shown = null;
+  let explainSaving = null;
+
+  Object.assign(outbox.on, {
+    changed: reportUnsent,
+    answered(step) {
+      answered.add(step);
+      gapSince = null;
+      if (step === shown) next();
+    },
+    rejected(step, reason) {
+      answered.delete(step);
+      rejections.set(step, [...(rejections.get(step) ?? []), reason]);
+    },
+  });
+  outbox.completion = session.completion;
+  outbox.send();
+  steps.filter(({ step }) => !answered.has(step)).forEach(prepare);
+  next();
+
+  function reportUnsent() {
+    const count = outbox.unsent.length;
+    const notable = count && outbox.inTrouble && !explainSaving;
+    setNotice("unsent", notable ? text("general.unsent", { count }) : null);
+    const words = count ? text("saving.text", { count }) : text("saving.confirming");
+    explainSaving?.(outbox.inTrouble ? `${words} ${text("saving.retrying")}` : words);
+  }
+
+  async function next() {
+    const step = steps.find((each) => !answered.has(each.step));
+    const reasons = rejections.get(step?.step) ?? [];
+    shown = step?.step;
+    explainSaving = null;
+    setProgress(step?.progress ?? 1);
+    setNotice("again", reasons.length === 1 ? text("saving.again") : null);
+    if (!step) return finish();
+    if (reasons.length > 1) {
+      // Asking a third time without a word would be a loop with no way out.
+      const retry = () => rejections.set(step.step, reasons.slice(-1)) && next();
+      return showOutcome("error", { detail: reasons.at(-1), retry });
+    }
+    outbox.add(await respond(step));
+    answered.add(step.step);
+    next();
+  }
+
+  async function respond(step) {
+    const scene = new Scene(step.step);
+    await mediaReady(step, scene);
+    if (needsTap() && SPEAKS_AT_ONCE.includes(step.kind)) await waitForTap(scene);
+    const value = await KINDS[step.kind](step, scene);
+    const response = { step: step.step, value, rt_ms: Math.round(scene.responseTime) };
+    if (scene.awayMs) response.away_ms = Math.round(scene.awayMs);
+    if (gapSince) response.gap_ms = Math.max(0, scene.firstPaintDate - gapSince);
+    gapSince = null;
+    return response;
+  }
+
+  async function finish() {
+    if (!outbox.completion) {
+      const scene = new Scene();
+      explainSaving = showWaiting(scene, "saving", text("saving.title"));
+      reportUnsent();
+      if (!(await scene.until(outbox.send()))) return;
+    }
+    if (outbox.completion) return showFinished(outbox.completion);
+    if (answered.size < steps.length) return next();
+    // Another tab got the last reply, or the server lacks steps that it once had. It knows which.
+    const { saved, completion } = await askServer();
+    answered = new Set(saved);
+    outbox.completion = completion;
+    if (!completion && answered.size >= steps.length) throw new Error("the run is not complete");
+    next();
+  }
+}
+
+async function mediaReady(step, scene) {
+  const missing = prepare(step);
+  if (!missing.length) return;
+  const explain = showWaiting(scene, "loading", text("general.loading"));
+  const slow = setTimeout(() => explain(text("general.no_connection")), 15_000);
+  await scene.until(Promise.all(missing));
+  clearTimeout(slow);
+}
