@@ -1,0 +1,33 @@
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from blick.cli._assumptions import assumption_options
+
+if TYPE_CHECKING:
+    from blick.simulation.population import Assumptions
+
+
+@click.command()
+@click.argument("study", default="classic")
+@click.option(
+    "--out", required=True, type=click.Path(path_type=Path), help="A folder, or a .zip file."
+)
+@click.option(
+    "--participants", type=click.IntRange(1, 100_000), metavar="N", default=36, show_default=True
+)
+@assumption_options
+def simulate(study: str, out: Path, participants: int, assumed: "Assumptions") -> None:
+    """Make a simulated data set, to try an analysis before anyone takes part.
+
+    STUDY is a built-in name or a path; the default is classic.
+    """
+    from blick.simulation.dataset import simulate_dataset
+    from blick.study.loading import load_study
+
+    loaded = load_study(study)
+    description = simulate_dataset(loaded, out, participants, assumed, sys.stderr.isatty())
+    people = f"{participants:,} SIMULATED participant" + "s" * (participants > 1)
+    click.echo(f"Wrote {people} of {loaded.study.name} to {out}\nAssumed: {description}")

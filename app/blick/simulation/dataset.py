@@ -1,0 +1,104 @@
+"""A whole simulated data set, written as an export would be."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from tqdm import trange
+
+from blick.export.dataset import Source, write_dataset
+from blick.export.destination import staged_folder
+from blick.participation.flags import flags_of
+from blick.participation.records import Participant, Record
+from blick.schedule.counterbalance import assignment
+from blick.schedule.plan import sample_plans, schedule
+from blick.simulation.answers import simulate_answers
+from blick.simulation.population import Assumptions, Population, population_of
+from blick.study.definition import Study
+from blick.study.loading import LoadedStudy
+from blick_analysis.errors import InputError
+
+# A fixed clock, so that a seed always gives the same files: hourly from 2000-01-01.
+_FIRST_START_MS = 946_684_800_000
+_BETWEEN_STARTS_MS = 3_600_000
+
+
+def simulate_dataset(
+    loaded: LoadedStudy, out: Path, participants: int, assumed: Assumptions, progress: bool = False
+) -> str:
+    """Write the data set to a folder or zip. Returns what was assumed, in words."""
+    study = loaded.study
+    sample_plans(study)  # Refuses a study that could not be served either.
+    _refuse_to_replace_real_data(out)
+    facts: dict[str, Any] = {"seed": assumed.seed, "rating_noise": assumed.rating_noise}
+    if study.settings.task == "pictures":
+        population = population_of(study, assumed)
+        facts, description = facts | population.facts, population.description
+    elif assumed == Assumptions(seed=assumed.seed, rating_noise=assumed.rating_noise):
+        population, description = None, "arbitrary likenesses that say nothing about the items"
+    else:
+        raise InputError("A sentences study has no learner or tree. Its noise is --rating-noise.")
+    records = _records(study, population, participants, assumed, progress)
+    notes = {"simulation": {"description": description, **facts}}
+    with staged_folder(out, study.name, simulated=True) as folder:
+        write_dataset(Source({1: study}, records, loaded.assets.get, notes), folder)
+    return description
+
+
+def _refuse_to_replace_real_data(out: Path) -> None:
+    """An export is marked simulated if anyone in it is, so that mark alone would not do."""
+    if out.is_file() or (out.is_dir() and any(out.glob("[!.]*"))):
+        from blick_analysis.dataset import read_study
+        from blick_analysis.folder import Folder
+
+        with suppress(InputError):
+            if "simulation" in read_study(Folder(out)):
+                return
+        raise InputError(
+            f"{out} already exists and was not made by blick simulate. "
+            "Give a new folder, so that nothing is overwritten."
+        )
+
+
+def _records(
+    study: Study, population: Population | None, count: int, assumed: Assumptions, progress: bool
+) -> Iterator[Record]:
+    for slot in trange(count, desc="Participants", leave=False, disable=not progress):
+        # A stream for each person, so that a larger sample extends a smaller one.
+        rng = np.random.default_rng([assumed.seed, slot])
+        seed, conditions = int(rng.integers(2**31)), assignment(study.settings, slot).conditions
+        plan = schedule(study, slot, seed)
+        if population:
+            learner = population.learner_for(conditions)
+            answers = simulate_answers(study, plan, rng, learner, population.raters)
+        else:
+            answers = simulate_answers(study, plan, rng, probe_noise=assumed.rating_noise)
+        started = _FIRST_START_MS + slot * _BETWEEN_STARTS_MS
+        finished = started + sum(answer.rt_ms or 0 for answer in answers.values())
+        person = Participant(
+            id=slot + 1,
+            code=f"simulated-{assumed.seed}-{slot + 1:04}",
+            study=study.name,
+            version=1,
+            slot=slot,
+            seed=seed,
+            conditions=conditions,
+            preview=False,
+            simulated=True,
+            recruiter_id=None,
+            recruiter_details={},
+            covariates={},
+            started_ms=started,
+            last_seen_ms=finished,
+            finished_ms=finished,
+            steps_total=len(plan),
+            steps_saved=len(plan),
+            exclusion_reason=None,
+            surplus=False,
+            flags="",
+        )
+        flags = flags_of(Record(person, plan, answers), study)
+        yield Record(replace(person, flags="|".join(flags)), plan, answers)

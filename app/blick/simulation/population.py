@@ -1,0 +1,121 @@
+"""From what a user assumes to the learners and raters of a study."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from blick.simulation.design import design_of
+from blick.study.definition import Study
+from blick_analysis.errors import InputError
+from blick_analysis.planning.learners import BETA, NOISE, Learner, ModelLearner
+from blick_analysis.planning.pool import Conditions, Design, with_effect
+from blick_analysis.planning.raters import RATING_NOISE, Raters
+from blick_analysis.tree import Tree, design_tree
+
+EVERYONE = ""
+
+
+@dataclass(frozen=True)
+class Assumptions:
+    """None is the default. `effects` gives d by a crossed factor's level, or for EVERYONE else."""
+
+    learner: str | None = None
+    beta: float | None = None
+    noise: float | None = None
+    effects: Mapping[str, float] = field(default_factory=dict)
+    ratings: Path | None = None
+    rating_noise: float = RATING_NOISE
+    seed: int = 0
+
+
+@dataclass(frozen=True)
+class Population:
+    """`learners` has one for EVERYONE, and may have others for the levels of one factor."""
+
+    raters: Raters
+    learners: Mapping[str, Learner]
+    null: Learner
+    facts: dict[str, Any]
+
+    def learner_for(self, conditions: Conditions) -> Learner:
+        level = next((level for level in conditions.values() if level in self.learners), EVERYONE)
+        return self.learners[level]
+
+    @property
+    def description(self) -> str:
+        facts = self.facts
+        parts = [f"learner {facts['learner']}"]
+        parts += [f"{name} {facts[name]:g}" for name in ("beta", "noise") if name in facts]
+        parts += [f"d = {d:g}" + f" with {at}" * bool(at) for at, d in facts["effects"].items()]
+        tree = "the design's tree" if self.raters.tree.source == "design" else "the given tree"
+        return ", ".join([*parts, f"rating noise {self.raters.noise:g}", tree])
+
+
+def population_of(study: Study, assumed: Assumptions) -> Population:
+    model = assumed.learner or "bayes_basic"
+    has_beta = model in ("bayes_basic", "null")
+    if assumed.beta is not None and not has_beta:
+        raise InputError(f"The learner {model} takes no --beta. Only bayes_basic and null do.")
+    if assumed.effects and model != "bayes_basic":
+        raise InputError(f"--effect adjusts the learner bayes_basic. Leave out --learner {model}.")
+    beta = BETA if assumed.beta is None else assumed.beta
+    noise = NOISE if assumed.noise is None else assumed.noise
+    tree = _known_tree(study, assumed.ratings)
+    raters = Raters(tree, assumed.rating_noise)
+    learner = ModelLearner(tree, study.objects, model, beta, noise)
+    tuned = {}
+    if assumed.effects:
+        design = design_of(study, raters, assumed.seed)
+        tuned = _with_effects(learner, assumed.effects, design, assumed.seed)
+    facts = {
+        "learner": model,
+        **({"beta": beta} if has_beta else {}),
+        "noise": noise,
+        "effects": dict(assumed.effects),
+        "size_principle": {level: own.size_principle for level, own in tuned.items()},
+        "tree": [
+            {"members": tree.names(node), "height": height}
+            for node, height in enumerate(tree.heights.tolist())
+        ],
+    }
+    null = ModelLearner(tree, study.objects, "null", beta, noise)
+    return Population(raters, {EVERYONE: learner, **tuned}, null, facts)
+
+
+def _known_tree(study: Study, ratings: Path | None) -> Tree:
+    if ratings is None:
+        return design_tree(study.objects)
+    from blick_analysis.dataset import Dataset
+    from blick_analysis.pipeline import DRAWS_RANGE, fit
+
+    return fit(Dataset(study.objects), ratings=ratings, draws=DRAWS_RANGE[0]).tree
+
+
+def _with_effects(
+    learner: ModelLearner, effects: Mapping[str, float], design: Design, seed: int
+) -> dict[str, ModelLearner]:
+    factor_of = {level: factor for factor, levels in design.factors.items() for level in levels}
+    levels = [level for level in effects if level != EVERYONE]
+    if unknown := [level for level in levels if level not in factor_of]:
+        known = f"Choose from {', '.join(factor_of)}." if factor_of else "This study has none."
+        raise InputError(f"--effect: {unknown[0]} is no level of a crossed factor. {known}")
+    if len({factor_of[level] for level in levels}) > 1:
+        raise InputError("--effect takes the levels of one factor at a time.")
+    slots = {level: design.at(factor_of[level], level) for level in levels}
+    if EVERYONE in effects:
+        slots[EVERYONE] = ~np.any([*slots.values(), np.zeros(len(design.slots), bool)], axis=0)
+        if not slots[EVERYONE].any():
+            raise InputError("--effect: every level has its own d. Leave out the one for everyone.")
+    taught = design.at("sampling", "teacher")
+    tuned = {}
+    for level, d in effects.items():
+        if d and not (slots[level] & taught).any():
+            raise InputError(
+                "--effect: in the model, examples that the learner picks give no effect, "
+                'so d is 0 with sampling = "learner".'
+            )
+        tuned[level] = with_effect(learner, d, design, slots[level] & taught, seed)
+    return tuned
