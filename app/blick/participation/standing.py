@@ -17,6 +17,7 @@ from blick.participation.records import Participant, read_participant, read_reco
 from blick.participation.refusals import RefusalError
 from blick.participation.runs import Store, token_hash
 from blick.participation.tally import add_to_tally, contribution
+from blick.storage.dashboard_tables import discard_copies
 from blick.storage.tables import participants, tokens
 
 
@@ -69,6 +70,7 @@ def erase(
     connection.execute(participants.delete().filter_by(id=person.id))
     if not person.preview:
         add_to_tally(connection, person.study, {why: 1})
+        discard_copies(connection, person.study, person.id)
 
 
 def withdraw(store: Store, participant_id: int) -> None:

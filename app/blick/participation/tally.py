@@ -2,9 +2,10 @@
 
 The keys, with parts joined by |:
 
-    sum|KIND|MATCH, squares|KIND|MATCH, people|KIND|MATCH   people's rates in a cell
-    pair|A|B                                                ratings of a pair, A before B
-    withdrawn, deleted                                      people of whom nothing else is kept
+    sum|KIND|MATCH, squares|KIND|MATCH, people|KIND|MATCH          people's rates in a cell
+    pair|A|B                                                       ratings of a pair, A before B
+    finished, minutes|7.9, condition|FACTOR=LEVEL|..., flag|NAME   head counts
+    withdrawn, deleted                                             people of whom nothing else is kept
 """
 
 from collections import defaultdict
@@ -32,7 +33,11 @@ def contribution(record: Record, study: Study) -> dict[str, float]:
     for cell, selected in choices.items():
         rate = sum(selected) / len(selected)
         amounts |= {f"sum|{cell}": rate, f"squares|{cell}": rate**2, f"people|{cell}": 1}
-    return amounts
+    person = record.participant
+    tenths = round(((person.finished_ms or person.last_seen_ms) - person.started_ms) / 6000)
+    condition = "|".join(f"{factor}={level}" for factor, level in sorted(person.conditions.items()))
+    amounts |= {"finished": 1, f"minutes|{tenths / 10}": 1, f"condition|{condition}": 1}
+    return amounts | {f"flag|{flag}": 1 for flag in person.flags.split("|") if flag}
 
 
 def read_tally(connection: sa.Connection, study: str) -> dict[str, float]:
@@ -47,4 +52,5 @@ def add_to_tally(
     tally = read_tally(connection, study)
     for key, amount in amounts.items():
         tally[key] = round(tally.get(key, 0) + sign * amount, 9)
-    connection.execute(studies.update().filter_by(name=study).values(tally=tally))
+    left = {key: total for key, total in tally.items() if abs(total) > 1e-6}
+    connection.execute(studies.update().filter_by(name=study).values(tally=left))
