@@ -56,6 +56,11 @@ def span(values: Iterable[int]) -> str:
     return str(low) if low == high else f"{low} to {high}"
 
 
+def _either(values: Iterable[int]) -> str:
+    *others, last = map(str, sorted(set(values)))
+    return f"{', '.join(others)} or {last}" if others else last
+
+
 def method_paragraph(study: Study) -> str:
     settings = study.settings
     sentences = _sentence_method(study) if settings.task == "sentences" else _picture_method(study)
@@ -72,7 +77,7 @@ def _sentence_method(study: Study) -> list[str]:
     authors = ", ".join(sorted({passage.author for passage in passages} - {""}))
     return [
         f"Participants met {len(passages)} novel words in a web browser, in random order.",
-        f"For each they read {' or '.join(map(str, settings.counts))} sentences (the number "
+        f"For each they read {_either(settings.counts)} sentences (the number "
         "rotated over items across participants) and rated the word's likeness to "
         f"{span(len(passage.probes) for passage in passages)} probes, in random order, "
         f"from 1 to {settings.scale}.",
@@ -89,7 +94,7 @@ def _picture_method(study: Study) -> list[str]:
     )
     main, further = main_and_further_sets(study)
     kinds = Counter("single" if each.kind == "one" else each.kind for each in main + further)
-    sizes = " or ".join(map(str, sorted({len(each.examples) for each in main + further})))
+    sizes = _either(len(each.examples) for each in main + further)
     task = (
         f"selected the word's other referents among the {test} test objects"
         if trials.response == "grid"

@@ -14,7 +14,7 @@ from blick.study.checks import MAX_OBJECTS, design_problems
 from blick.study.definition import Study
 from blick.study.folders import PICTURE_PAGES, SETTINGS_FILE, StudyFolder, find_study
 from blick.study.media import Asset, read_picture, read_recording
-from blick.study.passages import read_passages
+from blick.study.passages import ITEMS_FILE, read_passages
 from blick.study.settings import Settings
 from blick.study.texts import read_page, read_texts, read_toml, unknown_key
 from blick_analysis.errors import InputError
@@ -60,7 +60,7 @@ def load_study(name_or_path: str) -> LoadedStudy:
     settings = None if given is None else reading.attempt(lambda: _validate(given))
     # With faulty settings the other files are still read, on what the settings seem to say.
     seeming = settings or Settings(title="?", words=[])
-    sentences = (given or {}).get("task") == "sentences"
+    sentences = settings.task == "sentences" if settings else bool(folder.find(ITEMS_FILE))
     parts: dict[str, Any] = {
         "texts": reading.attempt(lambda: read_texts(folder, seeming.language)) or {},
         "pages": {

@@ -19,6 +19,8 @@ LONGEST_SIDE = 640
 PHOTOGRAPHS = (".jpg", ".jpeg", ".png", ".webp")
 RECORDINGS = (".mp3", ".m4a", ".ogg", ".wav")
 
+Image.MAX_IMAGE_PIXELS = MAX_PIXELS  # Pillow's own limit warns about some phones' photographs.
+
 SVG = "{http://www.w3.org/2000/svg}"
 KEPT_NAMESPACES = ("{http://www.w3.org/1999/xlink}href", "{http://www.w3.org/XML/1998/namespace}")
 UNDRAWN = {f"{SVG}{tag}" for tag in ("title", "desc", "metadata", "script", "foreignObject")}

@@ -36,6 +36,8 @@ def read_page(folder: StudyFolder, page: str) -> str:
     markdown = decode(folder.read(relative), relative)
     if not markdown.strip():
         raise InputError(f"{relative}: the file is empty")
+    # Text pasted from a web page has no-break spaces, also where Markdown needs a plain one.
+    markdown = re.sub(r"(?m)^(#+|[-*]|\d+\.)\xa0", r"\1 ", markdown)
     # Raw HTML stays text, and a picture from another host would tell that host who takes part.
     renderer = MarkdownIt("commonmark", {"html": False}).enable("table").disable("image")
     return str(renderer.render(markdown))
