@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
-pytest_plugins = ["tests.support.browsers", "tests.support.servers", "tests.support.postgres"]
+pytest_plugins = ["tests.support.browsers", "tests.support.servers", "tests.support.sites", "tests.support.postgres"]
 
 settings.register_profile(
     "seeded",

@@ -1,0 +1,171 @@
+"""The data set folder."""
+
+import json
+import os
+import zipfile
+
+import pytest
+
+from blick.export.codebook import DEVICE, FACTORS, PARTICIPANTS
+from blick.participation.catalogue import Catalogue
+from blick.participation.standing import exclude
+from blick.study.checks import RESERVED_COLUMNS
+from blick.study.folders import BUILT_INS
+from blick_analysis.dataset import load_dataset
+from blick_analysis.errors import InputError
+from blick_analysis.spreadsheet import unescape
+from tests.support.servers import Visitor, run_blick
+from tests.support.sites import edit, read_csv
+
+AWKWARD = ['Zoë, "quoted"\r\nسلم 😀', "=1+1", "+x", "-x", "@x", "\t=x", "'=x", "'plain", " a "]
+
+
+def names_of(app, study):
+    with app.database.read() as connection:
+        return Catalogue().version(connection, study, 1).names
+
+
+def test_choices_hold_grid_positions_click_order_and_times(site, either_database):
+    app = site(url=either_database)
+    visitor, names = Visitor(app), names_of(app, "classic")
+    visitor.enrol()
+    app.wait(2.5)
+    visitor.finish(choose=lambda step: [step["objects"][7], step["objects"][2]], rt_ms=812.4)
+    trial = [step for step in visitor.steps if step["kind"] == "choose"][4]
+    rows = [row for row in read_csv(app.export() / "choices.csv") if row["trial"] == "5"]
+    assert [row["object"] for row in rows] == [names[key] for key in trial["objects"]]
+    chosen = [(row["position"], row["click_order"]) for row in rows if row["selected"] == "1"]
+    assert chosen == [("3", "2"), ("8", "1")]
+    assert {(r["word"], r["examples"], r["teacher_examples"], r["rt_ms"]) for r in rows} == {
+        (trial["word"], "|".join(names[key] for key in trial["examples"]), "3", "812")
+    }
+    (person,) = read_csv(app.export() / "participants.csv")
+    assert (person["started_utc"], person["finished_utc"], person["duration_s"]) == (
+        "2027-01-15T08:00:00Z",
+        "2027-01-15T08:02:30Z",
+        "150.0",
+    )
+
+
+def test_a_learners_picks_are_examples_that_the_teacher_did_not_give(site, own_study):
+    app = site(own_study(sampling='"learner"', ratings='"nobody"'))
+    visitor, names = Visitor(app, "ours"), names_of(app, "ours")
+    visitor.finish()
+    step = visitor.steps[-1]
+    row = read_csv(app.export() / "choices.csv")[-1]
+    assert row["examples"].split("|") == [
+        names[k] for k in step["examples"] + step["candidates"][:2]
+    ]
+    assert row["teacher_examples"] == "1"
+
+
+@pytest.mark.parametrize("study", BUILT_INS)
+def test_the_codebook_describes_every_column_and_every_step_is_exported(site, study):
+    app = site(study)
+    visitor = Visitor(app, study)
+    visitor.finish()
+    out = app.export()
+    described = {(row["file"], row["column"]): row for row in read_csv(out / "codebook.csv")}
+    exported_steps = set()
+    for path in set(out.glob("*.csv")) - {out / "codebook.csv"}:
+        for row in read_csv(path):
+            exported_steps.add(row.get("step"))
+            for column, cell in row.items():
+                entry = described[path.name, column]
+                assert entry["description"]
+                {"text": str, "integer": int, "number": float}[entry["type"]](cell or 0)
+    assert exported_steps - {None} == {str(step["step"]) for step in visitor.steps}
+    assert json.loads((out / "study.json").read_bytes())["versions"][0]["participants"] == 1
+
+
+def test_no_question_can_take_the_name_of_a_column():
+    assert {column.name for column in (*PARTICIPANTS, *FACTORS, *DEVICE)} < set(RESERVED_COLUMNS)
+
+
+def test_any_text_survives_and_stays_text_under_an_ascii_locale(site, tmp_path):
+    app = site("online")
+    for text in AWKWARD:
+        Visitor(app, "online").finish(questionnaire={"comments": text})
+    ascii_only = os.environ | {"LC_ALL": "C", "PYTHONCOERCECLOCALE": "0", "PYTHONUTF8": "0"}
+    done = run_blick("export", tmp_path / "out", "--data", app.location.data, env=ascii_only)
+    assert "9 participants of online (9 finished)" in done.stdout
+    cells = [row["comments"] for row in read_csv(tmp_path / "out/participants.csv")]
+    assert [unescape(cell) for cell in cells] == AWKWARD
+    assert not [cell for cell in cells if cell[0] in "=+-@\t"]
+
+
+def test_unfinished_and_excluded_people_are_marked(site):
+    app = site("children")
+    for _ in range(2):
+        Visitor(app, "children").finish()
+    Visitor(app, "children").enrol()
+    app.act(exclude, app.people()[1].id, "Sibling helped")
+    rows = read_csv(app.export() / "participants.csv")
+    assert [(row["status"], row["exclusion_reason"], row["age_months"]) for row in rows] == [
+        ("finished", "", "12.0"),
+        ("excluded", "Sibling helped", "12.0"),
+        ("unfinished", "", ""),
+    ]
+
+
+def test_an_object_that_changed_between_versions_gets_a_name_of_its_own(site, own_study):
+    folder = own_study("order-effects")
+    app = site(folder)
+    Visitor(app, "ours").finish()
+    (folder / "pictures/cat.svg").write_bytes((folder / "pictures/puppet.svg").read_bytes())
+    app.register(folder)
+    Visitor(app, "ours").finish()
+    objects = {row["object"]: row for row in read_csv(app.export() / "objects.csv")}
+    assert len(objects) == 46
+    assert len({(app.export() / objects[n]["image"]).read_bytes() for n in ("cat", "cat@v2")}) == 2
+    rows = read_csv(app.export() / "choices.csv")
+    saw = {(row["participant"], row["object"]) for row in rows if row["object"].startswith("cat")}
+    assert saw == {(app.people()[0].code, "cat"), (app.people()[1].code, "cat@v2")}
+
+
+def test_taxonomies_that_contradict_each_other_stand_side_by_side(site, own_study):
+    folder = own_study("order-effects")
+    app = site(folder)
+    Visitor(app, "ours").finish()
+    for _ in range(9):
+        edit(folder / "objects.csv", ",dog,", ",hound,")
+    app.register(folder)
+    Visitor(app, "ours").finish()
+    assert len(load_dataset(app.export()).objects) == 90
+
+
+def test_an_export_replaces_an_earlier_one_and_nothing_else(site, tmp_path):
+    app = site("children")
+    assert read_csv(app.export() / "participants.csv") == []
+    (tmp_path / "export/notes.txt").write_text("mine")
+    Visitor(app, "children").finish()
+    assert len(read_csv(app.export() / "participants.csv")) == 1
+    assert (tmp_path / "export/notes.txt").read_text() == "mine"
+    (tmp_path / "export/study.json").unlink()
+    with pytest.raises(InputError, match="not an earlier export"):
+        app.export()
+    assert not list(tmp_path.rglob(".blick-*"))
+
+
+def test_a_zip_holds_the_same_files(site):
+    app = site("children")
+    Visitor(app, "children").finish()
+    with zipfile.ZipFile(app.export("data.zip")) as archive:
+        assert archive.read("choices.csv") == (app.export() / "choices.csv").read_bytes()
+
+
+def test_the_study_must_be_named_only_where_it_is_in_doubt(site):
+    app = site("children", "online")
+    Visitor(app, "children").finish()
+    assert read_csv(app.export() / "participants.csv")[0]["study"] == "children"
+    Visitor(app, "online").finish()
+    with pytest.raises(InputError, match="--study: children, online"):
+        app.export()
+    with pytest.raises(InputError, match="no study called classic"):
+        app.export(study="classic")
+
+
+def test_exporting_where_nothing_was_served_makes_no_database(tmp_path):
+    done = run_blick("export", "out", cwd=tmp_path)
+    assert (done.returncode, list(tmp_path.iterdir())) == (1, [])
+    assert done.stderr.startswith("Error: There is no database at")

@@ -1,0 +1,71 @@
+"""Psych-DS, Excel, and reading the CSV files in R."""
+
+import json
+import os
+import re
+import shutil
+import subprocess
+from functools import partial
+from pathlib import Path
+
+import openpyxl
+import pytest
+
+from blick.export import workbook
+from tests.support.servers import Visitor
+from tests.support.sites import read_csv
+
+
+@pytest.fixture
+def app(site):
+    app = site("online")
+    for comment in ("=1+1", 'Zoë, "hi"\nthere', "007"):
+        Visitor(app, "online").finish(questionnaire={"comments": comment, "age": 30})
+    return app
+
+
+def test_psych_ds_names_its_files_and_describes_every_column(app):
+    out = app.export(form="psych-ds")
+    description = json.loads((out / "dataset_description.json").read_bytes())
+    assert (description["@type"], description["@context"]) == ("Dataset", "https://schema.org")
+    assert description["name"]
+    assert "12 trials" in description["description"]
+    files = list((out / "data").iterdir())
+    assert all(re.fullmatch(r"task-[a-zA-Z0-9]+_data\.csv", path.name) for path in files)
+    columns = {column for path in files for column in read_csv(path)[0]}
+    assert columns == {variable["name"] for variable in description["variableMeasured"]}
+    assert len(read_csv(out / "data/task-choices_data.csv")) == 3 * 12 * 24
+
+
+def test_a_workbook_has_typed_cells_and_continues_past_the_last_row(app, monkeypatch):
+    monkeypatch.setattr(
+        workbook, "write_workbook", partial(workbook.write_workbook, sheet_rows=501)
+    )
+    book = openpyxl.load_workbook(app.export("data.xlsx", "excel"))
+    header, *people = book["participants"].rows
+    cells = {title.value: [row[place] for row in people] for place, title in enumerate(header)}
+    assert [cell.value for cell in cells["comments"]] == ["=1+1", 'Zoë, "hi"\nthere', "007"]
+    assert {cell.data_type for cell in cells["comments"]} == {"s"}
+    assert [cell.value for cell in cells["age"]] == [30] * 3
+    first, second = (list(book[name].values) for name in ("choices", "choices 2"))
+    assert (len(first), first[0]) == (501, second[0])
+    objects = [row["object"] for row in read_csv(app.export() / "choices.csv")]
+    assert [row[4] for row in first[1:] + second[1:]] == objects
+
+
+def test_the_documented_r_recipe_gives_the_codebooks_types(app):
+    if not shutil.which("Rscript"):
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("R is not installed")
+    page = (Path(__file__).parents[2] / "docs/data.md").read_text(encoding="utf-8")
+    recipe = re.search(r"(?s)```r\n(.*?)```", page)[1]
+    checks = """
+        stopifnot(identical(participants$comments[2:3], c('Zo\\u00eb, "hi"\\nthere', "007")))
+        stopifnot(is.double(participants$age), is.character(participants$exclusion_reason))
+        stopifnot(is.integer(choices$selected), is.integer(choices$gap_ms), nrow(choices) == 864)
+        plain <- read.csv("export/ratings.csv")
+        stopifnot(is.integer(plain$rating), is.character(plain$participant), nrow(plain) == 180)
+    """
+    script = app.export().parent / "read.R"
+    script.write_text(recipe + checks, encoding="utf-8")
+    done = subprocess.run(["Rscript", script], cwd=script.parent, capture_output=True, text=True)
+    assert (done.returncode, done.stderr) == (0, "")

@@ -1,0 +1,42 @@
+import pytest
+
+from tests.support.servers import Visitor, response_to
+from tests.support.sites import read_csv
+
+CAREFUL = {"choose": []}
+
+
+def wrong_picture(step):
+    return next(name for name in step["objects"] if name != step["target"])
+
+
+@pytest.mark.parametrize(
+    ("flag", "values", "first_step", "device"),
+    [
+        ("", {}, {"away_ms": 5000, "gap_ms": 60_000}, {"automated": False}),
+        ("failed_attention", {"attention": wrong_picture}, {}, {}),
+        ("other_domain", {"choose": lambda step: step["objects"][:9]}, {}, {}),
+        ("fast_ratings", {"rt_ms": 200}, {}, {}),
+        ("unvarying_ratings", {"rate": 5}, {}, {}),
+        ("left_tab", {}, {"away_ms": 61_000}, {}),
+        ("long_gap", {}, {"gap_ms": 700_000}, {}),
+        ("automated", {}, {}, {"automated": True}),
+    ],
+)
+def test_a_flag_is_exported_and_rejects_no_one(site, flag, values, first_step, device):
+    app = site("online")
+    visitor = Visitor(app, "online")
+    visitor.enrol(device=device)
+    visitor.send(response_to(visitor.steps[0]) | first_step)
+    visitor.answer(visitor.steps[:-1], **CAREFUL | values)
+    assert read_csv(app.export() / "participants.csv")[0]["flags"] == flag
+    assert visitor.finish()["completion"] is not None
+    (row,) = read_csv(app.export() / "participants.csv")
+    assert (row["flags"], row["status"]) == (flag, "finished")
+
+
+def test_a_childs_yes_to_another_domain_is_flagged(site):
+    app = site("children")
+    for answer in (True, False):
+        Visitor(app, "children").finish(ask=answer)
+    assert [person.flags for person in app.people()] == ["other_domain", ""]

@@ -1,0 +1,197 @@
+"""Recruiting services, study states, and slots that keep the finished sample balanced."""
+
+import heapq
+import json
+from collections import Counter
+from itertools import count
+from random import Random
+
+import pytest
+
+from blick.participation.enrolment import start_preview
+from blick.participation.standing import erase, exclude, include
+from blick.participation.tally import read_tally
+from blick.study.recruitment import Recruitment
+from tests.support.servers import Visitor
+from tests.support.sites import edit, read_csv
+
+STUDY = "order-effects"
+SONA = "https://school.example/webstudy_credit.aspx?experiment_id=1&credit_token=T0K&survey_code="
+
+
+def arrive(app, study=STUDY, **params):
+    visitor = Visitor(app, study, params)
+    _, visitor.reply = visitor.enrol()
+    return visitor
+
+
+def slots(app):
+    return [person.slot for person in app.people()]
+
+
+@pytest.fixture
+def app(site, either_database):
+    return site(STUDY, url=either_database)
+
+
+def test_prolific_gets_a_code_for_each_outcome(site, own_study):
+    folder = own_study("online", service='"prolific"', code='"DONE"')
+    edit(folder / "study.toml", 'declined]\ncode = ""', 'declined]\ncode = "NOPE"')
+    app = site(folder)
+    assert "https://app.prolific.com/submissions/complete?cc=NOPE" in app.get("/s/ours").text
+    assert arrive(app, "ours", PROLIFIC_PID="{{%PROLIFIC_PID%}}").reply["error"] == "no_id"
+    completion = arrive(app, "ours", PROLIFIC_PID="5f3a").finish()["completion"]
+    assert completion["url"] == "https://app.prolific.com/submissions/complete?cc=DONE"
+
+
+def test_sonas_credit_address_comes_only_at_completion_and_is_never_exported(site, own_study):
+    folder = own_study("online", service='"sona"\nid_parameter = "id"', url=f'"{SONA}{{id}}"')
+    app = site(folder)
+    visitor = arrive(app, "ours", id="12&x=3")
+    assert "T0K" not in app.get("/s/ours?id=12").text + json.dumps(visitor.reply)
+    assert visitor.finish()["completion"]["url"] == SONA + "12%26x%3D3"
+    assert "T0K" not in (app.export() / "study.json").read_text(encoding="utf-8")
+    preview = Visitor(app, "ours", token=start_preview(app.store, "ours"))
+    assert preview.finish()["completion"]["url"] is None
+
+
+def test_connect_returns_to_the_pasted_address(site, own_study):
+    app = site(own_study("online", service='"connect"', url='"https://connect.example/done/1"'))
+    completion = arrive(app, "ours", participantId="C1").finish()["completion"]
+    assert completion["url"] == "https://connect.example/done/1"
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [
+        ({"finished": {"code": "A"}, "full": {"code": "A"}}, "codes of their own"),
+        ({"declined": {"url": SONA}}, "must not grant credit"),
+        ({"keep_parameters": ["PROLIFIC_PID"]}, "into the data set"),
+        ({"service": "sona", "finished": {"url": SONA + "XXXX"}}, "must end in survey_code"),
+    ],
+)
+def test_settings_that_would_leak_or_not_pay_are_refused(settings, message):
+    with pytest.raises(ValueError, match=message):
+        Recruitment.model_validate(settings)
+
+
+def test_an_id_takes_part_once_and_gives_access_to_nothing(app):
+    owner = arrive(app, PROLIFIC_PID="5f3a")
+    owner.answer(owner.steps[:3])
+    second = arrive(app, PROLIFIC_PID="5f3a")
+    assert (second.reply.keys(), second.reply["error"]) == ({"error", "message"}, "duplicate")
+    assert "resume link" in second.reply["message"]
+    assert [second.answer(owner.steps)[0], second.withdraw()[0]] == [404, 404]
+    assert owner.enrol()[1]["saved"] == [0, 1, 2]
+
+
+def test_ids_stay_out_of_the_data_set_and_come_in_the_payment_list(site, own_study):
+    app = site(own_study("online", service='"link"\nkeep_parameters = ["section"]'))
+    params = {"PROLIFIC_PID": "=secret-id", "SESSION_ID": "secret-session", "mail": "secret-mail"}
+    arrive(app, "ours", section="B", **params).finish()
+    arrive(app, "ours")
+    files = [path for path in app.export().rglob("*") if path.is_file()]
+    assert not [path for path in files if b"secret" in path.read_bytes()]
+    assert read_csv(app.export() / "participants.csv")[0]["section"] == "B"
+    (paid,) = read_csv(app.export("pay.csv", "payments"))
+    assert (paid["recruiter_id"], paid["SESSION_ID"]) == ("'=secret-id", "secret-session")
+    assert paid["status"] == "finished"
+    assert "secret-mail" not in repr(app.people())
+
+
+@pytest.mark.parametrize("state", ["paused", "closed"])
+def test_those_who_have_begun_finish_a_study_that_takes_no_one_else(app, state):
+    begun = arrive(app)
+    app.set(state=state)
+    assert arrive(app).reply["error"] == state
+    assert begun.enrol()[0] == 200
+    assert begun.finish()["completion"] is not None
+
+
+def test_previews_take_no_slot_and_stay_out_of_exports(app):
+    preview = Visitor(app, STUDY, token=start_preview(app.store, STUDY, 3, "trials"))
+    preview.finish()
+    assert [step["kind"] for step in preview.steps] == ["page"] + ["choose"] * 12
+    arrive(app)
+    assert slots(app)[-1] == 0
+    assert read_csv(app.export() / "choices.csv") == []
+    everyone = read_csv(app.export(previews=True) / "participants.csv")
+    assert [row["status"] for row in everyone] == ["preview", "unfinished"]
+
+
+def test_withdrawal_exclusion_and_deletion_free_the_slot(app):
+    visitors = [arrive(app) for _ in range(5)]
+    for visitor in visitors[2:]:
+        visitor.finish()
+    ids = [person.id for person in app.people()]
+    visitors[0].withdraw()
+    app.act(exclude, ids[2], "Asleep")
+    app.act(erase, ids[3], "deleted")
+    for _ in range(4):
+        arrive(app)
+    assert slots(app)[-4:] == [0, 2, 3, 5]
+
+
+def test_someone_who_comes_back_late_finishes_as_surplus(app):
+    late, steady = arrive(app), arrive(app)
+    app.wait(14)
+    steady.answer(steady.steps[:1])
+    app.wait(2)
+    arrive(app).finish()
+    arrive(app)
+    assert late.finish()["completion"] is not None
+    assert slots(app) == [0, 1, 0, 2]
+    assert [person.surplus for person in app.people()] == [True, False, False, False]
+
+    filler = app.people()[2].id
+    app.act(exclude, filler, "Asleep")
+    arrive(app)
+    assert slots(app)[-1] == 3
+    assert not app.people()[0].surplus
+    app.act(include, filler)
+    assert (app.people()[2].status, app.people()[2].surplus) == ("finished", True)
+
+
+def test_the_tally_follows_exclusion_and_its_undoing(app):
+    def tally():
+        with app.database.read() as connection:
+            return {key: total for key, total in read_tally(connection, STUDY).items() if total}
+
+    arrive(app).finish(choose=lambda step: step["objects"])
+    alone = tally()
+    assert (alone["sum|one|basic"], alone["people|one|basic"]) == (1, 1)
+    arrive(app).finish(choose=[])
+    both, second = tally(), app.people()[1].id
+    assert (both["sum|one|basic"], both["people|one|basic"]) == (1, 2)
+    for _ in range(2):
+        app.act(exclude, second, "Asleep")
+        assert tally() == alone
+    for _ in range(2):
+        app.act(include, second)
+        assert tally() == both
+
+
+@pytest.mark.parametrize(("seed", "target"), [(1, 50), (2, 37)])
+def test_with_30_percent_dropping_out_first_finishers_fill_the_cells_to_within_one(
+    site, seed, target
+):
+    app, rng = site(STUDY), Random(seed)
+    app.set(target=target)
+    drops_out = (fate for _ in count() for fate in rng.sample([True] * 3 + [False] * 7, 10))
+    due = []
+    for minute in range(400):
+        app.wait(1)
+        while due and due[0][0] <= minute:
+            heapq.heappop(due)[2].finish()
+        if "error" in (visitor := arrive(app)).reply:
+            assert visitor.reply["error"] == "full"
+        elif not next(drops_out):
+            heapq.heappush(due, (minute + rng.randint(4, 12), minute, visitor))
+        elif rng.random() < 0.3:  # Some of those who went quiet come back much later.
+            heapq.heappush(due, (minute + rng.randint(20, 90), minute, visitor))
+    first_finishers = [p for p in app.people() if p.in_sample and not p.surplus]
+    assert len(app.people()) > 1.25 * target
+    assert sorted(person.slot for person in first_finishers) == list(range(target))
+    cells = Counter((p.conditions["order"], p.conditions["timing"]) for p in first_finishers)
+    assert len(cells) == 4
+    assert max(cells.values()) - min(cells.values()) <= 1

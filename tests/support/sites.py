@@ -1,0 +1,115 @@
+"""The app in the test's own process, on a migrated database, with a clock that the test moves."""
+
+import csv
+import re
+from functools import cache
+
+import pytest
+from werkzeug.test import Client
+
+from blick.export.formats import export_study
+from blick.participation.catalogue import register
+from blick.participation.records import read_participants
+from blick.participation.runs import Store
+from blick.storage.database import Database
+from blick.storage.location import Location
+from blick.storage.schema import opened
+from blick.storage.tables import participants, studies
+from blick.study.folders import BUILT_INS, copy_study, find_study
+from blick.study.loading import load_study
+from blick.web.app import create_app
+from blick.web.config import ServerConfig
+
+built_in_study = cache(load_study)
+
+
+def read_csv(path):
+    with path.open(encoding="utf-8", newline="") as file:
+        return list(csv.DictReader(file))
+
+
+def edit(path, old, new):
+    text = path.read_text(encoding="utf-8")
+    assert old in text
+    path.write_text(text.replace(old, new, 1), encoding="utf-8")
+
+
+def set_key(folder, key, value):
+    """Sets the first key of this name in study.toml to a TOML value."""
+    path = folder / "study.toml"
+    line = re.search(rf"(?m)^{key} = (\[\n(.*\n)*?\]|.*)", path.read_text(encoding="utf-8"))
+    edit(path, "\n" + line[0], f"\n{key} = {value}")
+
+
+class Site:
+    def __init__(self, folder, sources, url=None, **config):
+        self.folder, self.now_ms = folder, 1_800_000_000_000
+        self.location = Location(folder / "data", url)
+        with opened(self.location, create=True):
+            self.database = Database(self.location, clock=lambda: self.now_ms)
+        self.store = Store(self.database)
+        self.names = tuple(self.register(source) for source in sources)
+        app = create_app(ServerConfig(self.location, self.names, **config), self.store)
+        self.client = Client(app)
+
+    def register(self, source):
+        loaded = (built_in_study if source in BUILT_INS else load_study)(str(source))
+        register(self.database, loaded.study, loaded.assets)
+        return loaded.study.name
+
+    def get(self, path, **options):
+        return self.client.get(path, environ_base={"REMOTE_ADDR": "127.0.0.1"}, **options)
+
+    def post(self, path, body, token):
+        reply = self.client.post(
+            path,
+            json=body,
+            headers={"Authorization": f"Bearer {token}"},
+            environ_base={"REMOTE_ADDR": "127.0.0.1"},
+        )
+        return reply.status_code, reply.json
+
+    def wait(self, minutes):
+        self.now_ms += round(minutes * 60_000)
+
+    def set(self, **columns):
+        with self.database.write() as connection:
+            connection.execute(studies.update().values(**columns))
+
+    def act(self, action, *arguments):
+        with self.database.write() as connection:
+            return action(self.store, connection, *arguments)
+
+    def people(self):
+        with self.database.read() as connection:
+            return read_participants(connection, participants.select().order_by("id"))
+
+    def export(self, name="export", form="csv", study=None, **options):
+        export_study(self.database, study, self.folder / name, form, **options)
+        return self.folder / name
+
+
+@pytest.fixture
+def site(tmp_path):
+    sites = []
+
+    def start(*sources, **options):
+        sites.append(Site(tmp_path, sources or ["classic"], **options))
+        return sites[-1]
+
+    yield start
+    for each in sites:
+        each.database.close()
+
+
+@pytest.fixture
+def own_study(tmp_path):
+    """Makes a lab's copy of a built-in study, with some keys of study.toml set."""
+
+    def make(source="classic", folder="ours", **keys):
+        copy_study(find_study(source), tmp_path / folder)
+        for key, value in keys.items():
+            set_key(tmp_path / folder, key, value)
+        return tmp_path / folder
+
+    return make
