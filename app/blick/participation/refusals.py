@@ -17,7 +17,9 @@ REASONS = {
     "gone": (410, "This participant's answers have been deleted."),
     "too_large": (413, "The request is too large."),
     "rate_limited": (429, "Too many new participants from this address. Try again shortly."),
-    "unavailable": (503, "The database is not available. Nothing was saved: try again."),
+    "unavailable": (503, "The database is not available just now. Please try again shortly."),
+    # Not 408, since the browser tries again after any 5xx.
+    "incomplete": (503, "The request did not arrive whole in time. Please try again."),
 }
 
 

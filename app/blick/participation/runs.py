@@ -1,8 +1,8 @@
 """From a browser's token to the participant's run."""
 
 import re
+import threading
 from dataclasses import dataclass
-from functools import lru_cache
 from hashlib import sha256
 
 import sqlalchemy as sa
@@ -49,13 +49,23 @@ class Store:
     def __init__(self, database: Database) -> None:
         self.database = database
         self.catalogue = Catalogue()
-        self.remembered_run = lru_cache(RUNS_IN_MEMORY)(self._read_run)
+        self._runs: dict[str, Run] = {}
+        self._remembering = threading.Lock()
 
-    def _read_run(self, hashed: str) -> Run:
+    def run_in_memory(self, hashed: str) -> Run | None:
+        return self._runs.get(hashed)
+
+    def remembered_run(self, hashed: str) -> Run:
+        if run := self.run_in_memory(hashed):
+            return run
         with self.database.read() as connection:
             run = self.find_run(connection, hashed)
         if run is None:
             raise RefusalError("unknown_token")
+        with self._remembering:
+            self._runs[hashed] = run
+            if len(self._runs) > RUNS_IN_MEMORY:
+                del self._runs[next(iter(self._runs))]
         return run
 
     def find_run(self, connection: sa.Connection, hashed: str) -> Run | None:

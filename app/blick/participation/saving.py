@@ -1,5 +1,6 @@
 """Checking responses and storing them."""
 
+import asyncio
 from dataclasses import dataclass, field
 from typing import Annotated, Any
 
@@ -11,6 +12,7 @@ from blick.participation.runs import Run, Store
 from blick.participation.standing import finish
 from blick.schedule.answers import UnfitValueError, checked_value
 from blick.storage.group_commit import GroupCommit
+from blick.storage.tables import participants
 
 MAX_BATCH = 1000
 
@@ -31,17 +33,20 @@ class _Response(_Numbered):
 _RESPONSE = msgspec.json.Decoder(_Response)
 _UNREADABLE = (msgspec.DecodeError, UnicodeError, RecursionError)
 _IDS = sa.bindparam("ids", type_=sa.Integer, expanding=True)
-# First, since it locks the rows: two servers must not each count without the other's responses.
-_TOUCH = sa.text(
-    "UPDATE participants SET last_seen_ms = :now WHERE id IN :ids RETURNING id"
-).bindparams(_IDS)
+# Two servers must not each count without the other's responses. The order prevents deadlock.
+_LOCK = (
+    sa.select(participants.c.id)
+    .where(participants.c.id.in_(_IDS))
+    .order_by(participants.c.id)
+    .with_for_update(key_share=True)
+)
 _INSERT = sa.text(
     "INSERT INTO responses (participant, step, value, rt_ms, away_ms, gap_ms, received_ms) "
     "VALUES (:participant, :step, :value, :rt_ms, :away_ms, :gap_ms, :now) ON CONFLICT DO NOTHING"
 )
 _COUNT = sa.text(
-    "UPDATE participants "
-    "SET steps_saved = (SELECT count(*) FROM responses WHERE participant = participants.id) "
+    "UPDATE participants SET last_seen_ms = :now, "
+    "steps_saved = (SELECT count(*) FROM responses WHERE participant = participants.id) "
     "WHERE id IN :ids RETURNING id, steps_saved"
 ).bindparams(_IDS)
 
@@ -53,43 +58,64 @@ class Receipt:
     complete: bool = False
 
 
+Job = tuple[int, list[dict[str, Any]]]
+
+
 class Saver:
+    """Both ways of saving return after the commit.
+
+    The first answer to a step stands, and a repeat counts as saved.
+    """
+
     def __init__(self, store: Store) -> None:
         self._store = store
-        self._writer = GroupCommit(self._commit)
+        self._together = GroupCommit(self._commit)
 
     def save(self, run: Run, items: list[msgspec.Raw]) -> Receipt:
-        """Returns after the commit. The first answer to a step stands; a repeat counts as saved."""
-        if len(items) > MAX_BATCH:
-            raise RefusalError("too_large", f"Send at most {MAX_BATCH} responses at a time.")
-        receipt = Receipt()
-        rows: dict[int, dict[str, Any]] = {}
-        for item in items:
-            try:
-                row = _checked_row(run, _RESPONSE.decode(item))
-                rows.setdefault(row["step"], row)
-            except (UnfitValueError, *_UNREADABLE) as error:
-                receipt.rejected.append({"step": _step_of(item), "error": str(error)})
-        steps_saved = self._writer.submit((run.id, list(rows.values())))
-        if steps_saved is None:
-            raise RefusalError("gone")
-        receipt.saved = list(rows)
-        receipt.complete = steps_saved == len(run.plan)
+        job, receipt = _checked(run, items)
+        receipt.complete = _is_whole(run, *self._commit([job]))
         if receipt.complete:
             finish(self._store, run.id)
         return receipt
 
-    def _commit(self, jobs: list[tuple[int, list[dict[str, Any]]]]) -> list[int | None]:
+    async def save_with_others(self, run: Run, items: list[msgspec.Raw]) -> Receipt:
+        job, receipt = _checked(run, items)
+        receipt.complete = _is_whole(run, await self._together.submit(job))
+        if receipt.complete:
+            await asyncio.to_thread(finish, self._store, run.id)
+        return receipt
+
+    def _commit(self, jobs: list[Job]) -> list[int | None]:
         """How many steps each job's participant has saved, or None for one who is gone."""
         database = self._store.database
-        ids = sorted({participant for participant, _ in jobs})
+        ids = {"ids": list({participant for participant, _ in jobs})}
         with database.write() as connection:
             now = {"now": database.now_ms()}
-            present = set(connection.scalars(_TOUCH, now | {"ids": ids}))
+            present = set(connection.scalars(_LOCK, ids).all())
             if rows := [row | now for owner, own in jobs if owner in present for row in own]:
                 connection.execute(_INSERT, rows)
-            counts = {row[0]: row[1] for row in connection.execute(_COUNT, {"ids": ids})}
+            counts = {row[0]: row[1] for row in connection.execute(_COUNT, ids | now).all()}
         return [counts.get(participant) for participant, _ in jobs]
+
+
+def _checked(run: Run, items: list[msgspec.Raw]) -> tuple[Job, Receipt]:
+    if len(items) > MAX_BATCH:
+        raise RefusalError("too_large", f"Send at most {MAX_BATCH} responses at a time.")
+    rows: dict[int, dict[str, Any]] = {}
+    rejected = []
+    for item in items:
+        try:
+            row = _checked_row(run, _RESPONSE.decode(item))
+            rows.setdefault(row["step"], row)
+        except (UnfitValueError, *_UNREADABLE) as error:
+            rejected.append({"step": _step_of(item), "error": str(error)})
+    return (run.id, list(rows.values())), Receipt(list(rows), rejected)
+
+
+def _is_whole(run: Run, steps_saved: int | None) -> bool:
+    if steps_saved is None:
+        raise RefusalError("gone")
+    return steps_saved == len(run.plan)
 
 
 def _checked_row(run: Run, response: _Response) -> dict[str, Any]:

@@ -3,7 +3,7 @@
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -14,10 +14,20 @@ from blick_analysis.errors import InputError
 
 SQLITE_PRAGMAS = (
     "synchronous=FULL",
+    "fullfsync=ON",  # On macOS an ordinary sync stops at the drive's cache.
     "foreign_keys=ON",
     "secure_delete=ON",  # Withdrawn answers must not linger in the file's free pages.
 )
 WAIT_SECONDS = 5
+POSTGRESQL_SETTINGS = (
+    "synchronous_commit = on",
+    f"lock_timeout = '{WAIT_SECONDS}s'",
+    # A server whose machine vanishes must not keep its locks for the system's default two hours.
+    "tcp_keepalives_idle = 10",
+    "tcp_keepalives_interval = 5",
+    "tcp_keepalives_count = 3",
+)
+FAILURES = (sa.exc.DBAPIError, sa.exc.TimeoutError)
 
 
 def utc_ms() -> int:
@@ -30,10 +40,8 @@ class Database:
         self.url = database_url(location)
         self.is_sqlite = self.url.get_backend_name() == "sqlite"
         self.engine = _sqlite_engine(self.url) if self.is_sqlite else _postgresql_engine(self.url)
-        # Writers queue here, since SQLite's own wait for its one write lock sleeps and retries.
-        self._writing: AbstractContextManager[Any] = (
-            threading.Lock() if self.is_sqlite else nullcontext()
-        )
+        self._writing = threading.Lock()
+        self._write_failed_at: float | None = None
 
     @property
     def file(self) -> Path | None:
@@ -58,19 +66,44 @@ class Database:
     @contextmanager
     def write(self) -> Iterator[sa.Connection]:
         """One transaction, on disk when the block ends."""
-        with self._writing, self.engine.begin() as connection:
-            if self.is_sqlite:
-                connection.exec_driver_sql("BEGIN IMMEDIATE")
-            yield connection
+        try:
+            with self._turn_to_write(), self.engine.begin() as connection:
+                if self.is_sqlite:
+                    connection.exec_driver_sql("BEGIN IMMEDIATE")
+                yield connection
+        except sa.exc.OperationalError:
+            self._write_failed_at = time.monotonic()
+            raise
+        self._write_failed_at = None
+
+    def failed_to_write(self, within_seconds: float) -> bool:
+        """Whether the latest write failed, no longer ago than this."""
+        failed_at = self._write_failed_at
+        return failed_at is not None and time.monotonic() - failed_at < within_seconds
 
     def erase_log(self) -> None:
         """Empty SQLite's write-ahead log, which still holds rows that were just deleted."""
         if self.is_sqlite:
-            with self._writing, self.engine.connect() as connection:
+            with self._turn_to_write(), self.engine.connect() as connection:
                 # No waiting for a long export: saves would queue behind it.
                 connection.exec_driver_sql("PRAGMA busy_timeout=100")
-                connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
-                connection.exec_driver_sql(f"PRAGMA busy_timeout={WAIT_SECONDS * 1000}")
+                try:
+                    connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
+                finally:
+                    connection.exec_driver_sql(f"PRAGMA busy_timeout={WAIT_SECONDS * 1000}")
+
+    @contextmanager
+    def _turn_to_write(self) -> Iterator[None]:
+        """SQLite's writers queue here, since its own wait for its one lock sleeps and retries."""
+        if not self.is_sqlite:
+            yield
+            return
+        if not self._writing.acquire(timeout=WAIT_SECONDS):
+            raise sa.exc.TimeoutError("database is busy")
+        try:
+            yield
+        finally:
+            self._writing.release()
 
     def close(self) -> None:
         self.engine.dispose()
@@ -106,11 +139,19 @@ def _sqlite_engine(url: sa.URL) -> sa.Engine:
 
 def _postgresql_engine(url: sa.URL) -> sa.Engine:
     try:
-        return sa.create_engine(
+        engine = sa.create_engine(
             url,
-            connect_args={"connect_timeout": WAIT_SECONDS, "client_encoding": "utf8"},
+            connect_args={
+                "connect_timeout": WAIT_SECONDS,
+                "tcp_user_timeout": 25_000,
+                "keepalives_idle": 10,
+                "keepalives_interval": 5,
+                "client_encoding": "utf8",
+            },
             pool_pre_ping=True,
-            pool_size=10,
+            pool_size=20,
+            max_overflow=0,
+            pool_timeout=WAIT_SECONDS,
             hide_parameters=True,
         )
     except ModuleNotFoundError as error:
@@ -118,3 +159,10 @@ def _postgresql_engine(url: sa.URL) -> sa.Engine:
             "PostgreSQL needs blick's postgres extra. In blick's folder, start the command with "
             "`uv run --extra postgres`, or run `pip install '.[postgres]'`."
         ) from error
+
+    @sa.event.listens_for(engine, "connect")
+    def configure(connection: Any, _: object) -> None:
+        connection.execute("; ".join(f"SET {setting}" for setting in POSTGRESQL_SETTINGS))
+        connection.commit()
+
+    return engine

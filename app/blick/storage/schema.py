@@ -45,6 +45,8 @@ def alone(database: Database) -> Iterator[sa.Connection]:
     """A transaction that servers starting together take in turn."""
     with database.write() as connection:
         if not database.is_sqlite:
+            # Another server's migration may take long.
+            connection.exec_driver_sql("SET LOCAL lock_timeout = 0")
             connection.execute(sa.select(sa.func.pg_advisory_xact_lock(START_UP_LOCK)))
         yield connection
 

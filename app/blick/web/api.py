@@ -1,10 +1,11 @@
 """The calls that a participant's browser makes."""
 
+import logging
 from typing import Any, TypeVar
 
 import msgspec
 import sqlalchemy as sa
-from flask import Blueprint, Response, current_app, request
+from flask import Blueprint, Response, request
 from limits import RateLimitItemPerMinute
 from limits.storage import MemoryStorage
 from limits.strategies import FixedWindowRateLimiter
@@ -13,8 +14,8 @@ from werkzeug.exceptions import RequestEntityTooLarge
 from blick.participation import standing
 from blick.participation.enrolment import Arrival, Device, enrol
 from blick.participation.refusals import RefusalError
-from blick.participation.runs import Store, token_hash
-from blick.participation.saving import Saver
+from blick.participation.runs import Run, Store, token_hash
+from blick.participation.saving import Receipt, Saver
 from blick.storage.tables import responses
 from blick.web import presentation
 from blick.web.config import ServerConfig
@@ -42,7 +43,7 @@ def api_blueprint(store: Store, config: ServerConfig) -> Blueprint:
 
     @api.post("/studies/<name>/participants")
     def enrol_or_resume(name: str) -> Response:
-        hashed, body = token_hash(_token()), _body(_Enrolment)
+        hashed, body = token_hash(_token()), _decoded(request.get_data(), _Enrolment)
         if name not in config.studies:
             raise RefusalError("unknown_study")
         if (known := _resumed(store, hashed, name)) is not None:
@@ -56,12 +57,10 @@ def api_blueprint(store: Store, config: ServerConfig) -> Blueprint:
 
     @api.post("/responses")
     def save() -> Response:
+        """Under `blick serve` the gateway takes this call, so that saves can share commits."""
         run = store.remembered_run(token_hash(_token()))
-        receipt = saver.save(run, _body(_Responses).responses)
-        completion = presentation.completion(run) if receipt.complete else None
-        return _json(
-            {"saved": receipt.saved, "rejected": receipt.rejected, "completion": completion}
-        )
+        receipt = saver.save(run, items_in(request.get_data()))
+        return Response(receipt_json(run, receipt), content_type="application/json")
 
     @api.post("/withdraw")
     def withdraw() -> Response:
@@ -69,8 +68,24 @@ def api_blueprint(store: Store, config: ServerConfig) -> Blueprint:
         return _json({})
 
     api.register_error_handler(RefusalError, refused)
-    api.register_error_handler(RequestEntityTooLarge, _too_large)
+    api.register_error_handler(RequestEntityTooLarge, lambda _: refused(too_large()))
     return api
+
+
+def bearer(authorization: str) -> str:
+    scheme, _, token = authorization.partition(" ")
+    return token if scheme.lower() == "bearer" else ""
+
+
+def items_in(body: bytes) -> list[msgspec.Raw]:
+    return _decoded(body, _Responses).responses
+
+
+def receipt_json(run: Run, receipt: Receipt) -> bytes:
+    completion = presentation.completion(run) if receipt.complete else None
+    return msgspec.json.encode(
+        {"saved": receipt.saved, "rejected": receipt.rejected, "completion": completion}
+    )
 
 
 def refused(refusal: RefusalError) -> Response:
@@ -83,12 +98,12 @@ def refused(refusal: RefusalError) -> Response:
 def database_failed(error: Exception) -> Response:
     # The driver's first line only: its details can quote a recruiter's id.
     cause = str(getattr(error, "orig", error)).partition("\n")[0]
-    current_app.logger.error("The database failed: %s", cause)
+    logging.getLogger(__name__).error("The database failed: %s", cause)
     return refused(RefusalError("unavailable"))
 
 
-def _too_large(_: Exception) -> Response:
-    return refused(RefusalError("too_large", f"The limit is {MAX_BODY_BYTES} bytes."))
+def too_large() -> RefusalError:
+    return RefusalError("too_large", f"The limit is {MAX_BODY_BYTES} bytes.")
 
 
 def _resumed(store: Store, hashed: str, name: str) -> dict[str, Any] | None:
@@ -106,13 +121,12 @@ def _resumed(store: Store, hashed: str, name: str) -> dict[str, Any] | None:
 
 
 def _token() -> str:
-    scheme, _, token = str(request.environ.get("HTTP_AUTHORIZATION", "")).partition(" ")
-    return token if scheme.lower() == "bearer" else ""
+    return bearer(request.headers.get("Authorization", ""))
 
 
-def _body(shape: type[Body]) -> Body:
+def _decoded(body: bytes, shape: type[Body]) -> Body:
     try:
-        return msgspec.json.decode(request.get_data(cache=False), type=shape)
+        return msgspec.json.decode(body, type=shape)
     except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
         raise RefusalError("bad_request", f"{error}.") from error
 

@@ -12,8 +12,11 @@ from werkzeug.wrappers import Response as Redirect
 
 from blick.participation.catalogue import read_asset, study_row
 from blick.participation.enrolment import admission
+from blick.participation.refusals import RefusalError
 from blick.participation.runs import Store
+from blick.storage.tables import studies
 from blick.web import presentation
+from blick.web.api import refused
 from blick.web.config import ServerConfig
 
 STATIC = Path(str(files("blick_static")))
@@ -29,6 +32,7 @@ PAGE_POLICY = (
     "media-src 'self' blob:; connect-src 'self'; base-uri 'none'; form-action 'none'"
 )
 ASSET_POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; sandbox"
+UNHEALTHY_SECONDS = 60
 
 
 def pages_blueprint(store: Store, config: ServerConfig) -> Blueprint:
@@ -78,9 +82,12 @@ def pages_blueprint(store: Store, config: ServerConfig) -> Blueprint:
         return response
 
     @pages.get("/health")
-    def health() -> dict[str, str]:
+    def health() -> Response | dict[str, str]:
         with store.database.read() as connection:
-            connection.execute(sa.select(1))
+            connection.execute(sa.select(studies.c.name).limit(1))
+        # A full disk can still be read.
+        if store.database.failed_to_write(UNHEALTHY_SECONDS):
+            return refused(RefusalError("unavailable"))
         return {"status": "ok"}
 
     return pages

@@ -5,7 +5,9 @@ in a process of its own, and the app is loaded in the worker.
 """
 
 import os
+import signal
 import socket
+import sys
 import threading
 import time
 from collections.abc import Callable
@@ -13,8 +15,6 @@ from concurrent.futures import ProcessPoolExecutor
 from contextlib import suppress
 from functools import partial
 from multiprocessing import get_context, parent_process
-from signal import SIGTERM
-from wsgiref.types import WSGIApplication
 
 from granian import Granian
 from granian.constants import HTTPModes, Interfaces
@@ -24,8 +24,6 @@ from blick.storage.location import Location
 from blick.web.config import Prepared, ServerConfig
 from blick_analysis.errors import InputError
 
-# Threads mostly wait for a shared commit, so more of them make fewer, larger commits.
-THREADS = 32
 CONNECTIONS = 8192
 STOP_SECONDS = 10
 
@@ -54,18 +52,31 @@ def run(config: ServerConfig, address: str, port: int, on_ready: Callable[[], ob
         "blick",
         address=address,
         port=port,
-        interface=Interfaces.WSGI,
+        interface=Interfaces.ASGINL,
         http=HTTPModes.http1,
         websockets=False,
-        blocking_threads=THREADS,
         backlog=CONNECTIONS,
         backpressure=CONNECTIONS,
         respawn_failed_workers=True,
         workers_kill_timeout=STOP_SECONDS,
         log_level=LogLevels.error,
     )
+    if sys.platform != "win32":
+        _allow_many_connections()
+        # Granian takes a hang-up for "reload", and would outlive its closed terminal.
+        server.on_startup(partial(signal.signal, signal.SIGHUP, signal.getsignal(signal.SIGHUP)))
     threading.Thread(target=_when_listening, args=(address, port, on_ready), daemon=True).start()
     server.serve(target_loader=partial(_load_app, config), wrap_loader=False)
+
+
+def _allow_many_connections() -> None:
+    """A class opens more connections than the usual limit on open files, 256 or 1024, allows."""
+    import resource
+
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    wanted = CONNECTIONS + 1024
+    if 0 <= soft < wanted:  # No limit is -1.
+        resource.setrlimit(resource.RLIMIT_NOFILE, (hard if 0 <= hard < wanted else wanted, hard))
 
 
 def _when_listening(address: str, port: int, on_ready: Callable[[], object]) -> None:
@@ -84,17 +95,21 @@ def _prepare(location: Location, studies: tuple[str, ...]) -> Prepared:
     return prepare(location, studies)
 
 
-def _load_app(config: ServerConfig) -> WSGIApplication:
+def _load_app(config: ServerConfig) -> Callable[..., object]:
+    from blick.participation.runs import Store
+    from blick.storage.database import Database
     from blick.web.app import create_app
+    from blick.web.gateway import Gateway
 
     threading.Thread(target=_stop_with_supervisor, daemon=True).start()
-    return create_app(config)
+    store = Store(Database(config.location))
+    return Gateway(create_app(config, store), store)
 
 
 def _stop_with_supervisor() -> None:
     """A worker that outlived a killed supervisor would keep the port from the next server."""
     if supervisor := parent_process():
         supervisor.join()
-        os.kill(os.getpid(), SIGTERM)
+        os.kill(os.getpid(), signal.SIGTERM)
         time.sleep(1)
         os._exit(1)
