@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
 
-from blick_analysis.frames import Booleans, Floats
+from blick_analysis.frames import Booleans, Floats, Integers
 from blick_analysis.taxonomy import KINDS, LEVELS, MATCHES, MIXED, Item, example_kind, match_level
 
 CELLS = tuple(product(KINDS, MATCHES))
@@ -110,13 +110,15 @@ def ratio(above: Floats, below: Floats) -> Floats:
 
 def _example_sets(
     choices: pd.DataFrame, items: dict[str, Item]
-) -> tuple[np.ndarray, list[ExampleSet]]:
+) -> tuple[Integers, list[ExampleSet]]:
     """Each row's example set, and the distinct sets. The examples' order makes no difference."""
     spelling, spellings = pd.factorize(choices["examples"])
     taught = choices["teacher_examples"].to_numpy()
     base = int(taught.max()) + 1
     row, codes = pd.factorize(spelling * base + taught)
-    keys = [(tuple(sorted(spellings[code // base].split("|"))), int(code % base)) for code in codes]
+    keys = [
+        (tuple(sorted(spellings[code // base].split("|"))), code % base) for code in codes.tolist()
+    ]
     number = {key: position for position, key in enumerate(sorted(set(keys)))}
     sets = []
     for names, n in number:

@@ -12,7 +12,7 @@ from blick_analysis.tree import Tree
 
 BETA_RANGE = (0.01, 1000.0)
 FEWEST_CELLS = 3  # Any line fits two points.
-_LOG_BETAS = np.linspace(*np.log10(BETA_RANGE), 251)
+_LOG_BETAS = np.log10(np.geomspace(*BETA_RANGE, num=251))
 
 
 class Fits(NamedTuple):
@@ -30,7 +30,9 @@ class Fitter:
     def __init__(self, answers: Answers, tree: Tree, epsilon: float = EPSILON) -> None:
         # Example sets with the same lowest node and the same n have the same posterior.
         keys = [(tree.holds(s.examples).argmax(), s.teacher_examples) for s in answers.example_sets]
-        _, typical, group = np.unique(keys, axis=0, return_index=True, return_inverse=True)
+        _, typical, group = np.unique(
+            np.array(keys), axis=0, return_index=True, return_inverse=True
+        )
         columns = [tree.index[name] for name in answers.objects]
         questions = np.column_stack([answers.cells, group.ravel()[answers.sets], columns])
         distinct, same = np.unique(questions, axis=0, return_inverse=True)
@@ -86,7 +88,8 @@ class Fitter:
     def _with_bias(self, betas: Floats) -> Floats:
         """`bayes_basic` for many β at once: β scales the basic nodes' part of Equation 4."""
         extra = betas[:, None] - 1
-        return (self._fixed["bayes"] + extra * self._through_basic) / (1 + extra * self._basic_mass)
+        scaled = self._fixed["bayes"] + extra * self._through_basic
+        return ratio(scaled, 1 + extra * self._basic_mass)
 
 
 def r_squared(observed: Floats, predicted: Floats) -> Floats:

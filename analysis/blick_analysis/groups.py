@@ -14,16 +14,21 @@ from blick_analysis.errors import InputError
 from blick_analysis.models import MODELS
 from blick_analysis.participants import column_of, comparable
 from blick_analysis.summary import Summary, stacked, summarise
+from blick_analysis.tables import column_name
 from blick_analysis.tree import Tree
 
 MOST_GROUPS = 60
 BLANK = "(blank)"
+_FACTORS = ("order", "timing", "blocking", "labels", "sampling")
 
 
 @dataclass(frozen=True)
 class Groups:
+    """`conditions` describes each group by the factors that it fixes and the others vary."""
+
     column: str
     summaries: dict[str, Summary]
+    conditions: dict[str, str]
 
     @property
     def table(self) -> pd.DataFrame:
@@ -42,6 +47,7 @@ class Groups:
             rows.append(
                 {
                     "group": name,
+                    "conditions": self.conditions[name],
                     "n": len(group.answers.participants),
                     **group.coincidence,
                     **(dict.fromkeys(contrast, np.nan) if group is first else contrast),
@@ -98,10 +104,22 @@ def compare(
 ) -> Groups:
     """Each group is resampled on its own."""
     choices = dataset.choices
-    summaries = {}
-    for name, members in tqdm(
-        split(dataset, column).items(), "Groups", leave=False, disable=not progress
-    ):
+    groups, summaries = split(dataset, column), {}
+    for name, members in tqdm(groups.items(), "Groups", leave=False, disable=not progress):
         answers = Answers(choices[choices["participant"].isin(members)], dataset.items)
         summaries[name] = summarise(answers, tree, epsilon=epsilon, draws=draws, random=random)
-    return Groups(column, summaries)
+    people = dataset.participants.set_index("participant").drop(
+        columns=column_name(column), errors="ignore"
+    )
+    return Groups(column, summaries, _conditions(people, groups))
+
+
+def _conditions(people: pd.DataFrame, groups: dict[str, list[str]]) -> dict[str, str]:
+    described: dict[str, list[str]] = {name: [] for name in groups}
+    for factor in people.columns.intersection(list(_FACTORS)):
+        levels = {name: set(people.loc[members, factor]) for name, members in groups.items()}
+        if all(len(one) == 1 for one in levels.values()) and len(set().union(*levels.values())) > 1:
+            for name, (level,) in levels.items():
+                # `same` or `mixed` would say nothing without the factor's name.
+                described[name].append(f"{level} {factor}" if factor in _FACTORS[2:] else level)
+    return {name: ", ".join(levels) for name, levels in described.items()}

@@ -64,7 +64,7 @@ def beliefs(
         likelihood(tree, examples, n, epsilon),
     )
     if model == "rule":  # Of equally probable hypotheses, the smallest.
-        return (np.arange(len(weights)) == weights.round(9).argmax()).astype(float)
+        return np.asarray(np.arange(len(weights)) == weights.round(9).argmax(), dtype=float)
     return weights
 
 

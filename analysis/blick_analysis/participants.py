@@ -1,5 +1,6 @@
 """Decide whose answers are analysed, and account for everyone else."""
 
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -9,7 +10,7 @@ import pandas as pd
 
 from blick_analysis.errors import InputError
 from blick_analysis.frames import Booleans, convert, number
-from blick_analysis.tables import column_name
+from blick_analysis.tables import column_name, folded
 
 LEFT_OUT = ("preview", "excluded", "unfinished")
 Where = Mapping[str, Any] | Iterable[tuple[str, Any]]
@@ -76,9 +77,9 @@ def column_of(participants: pd.DataFrame, column: str) -> "pd.Series[Any]":
 
 def comparable(cell: str) -> str | float:
     """`1`, `01` and `1.0` are one value, and so are `Adult` and `adult`."""
+    # Longer numbers, and the likes of `12e3`, are identifiers.
     value = number(cell)
-    # Longer numbers are identifiers, whose last digits a float would lose.
-    return value if abs(value) < 1e15 and "e" not in cell.lower() else cell.casefold()
+    return value if abs(value) < 1e15 and not re.search(r"[eE]\d", cell) else folded(cell)
 
 
 def _equal_to(cells: "pd.Series[Any]", column: str, value: str) -> Booleans:

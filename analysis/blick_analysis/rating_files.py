@@ -9,6 +9,7 @@ import pandas as pd
 from blick_analysis.errors import InputError
 from blick_analysis.frames import Floats, frame_of, number
 from blick_analysis.tables import (
+    MISSING,
     SEPARATORS,
     Layout,
     clean,
@@ -47,6 +48,7 @@ def read_ratings(data: bytes, name: str) -> pd.DataFrame:
         dtype=object,
     ).assign(rating=similarity[a, b])
     frame.attrs.update(file=name, shape="features" if columns is None else "matrix")
+    frame.attrs["columns"] = len(header)
     return frame
 
 
@@ -59,10 +61,9 @@ def _numbers_by_object(
     used = [i for i, heading in enumerate(header) if heading or any(row[i] for _, row in rows)]
     if len(rows) < 2 or len(used) < 2:
         raise _no_known_shape(name)
-    # R and pandas number the rows in a first column without a heading.
-    if not header[used[0]] and all(np.isinf(number(row[used[1]])) for _, row in rows):
-        used = used[1:]
-    label, *measures = used
+    label, measures = _roles(header, [row for _, row in rows], used)
+    if not measures:
+        raise _no_known_shape(name)
     if _is_data([header[i] for i in measures], [row[label] for _, row in rows]):
         rows.insert(0, (layout.header_line, header))
     if len(rows) > MOST_OBJECTS:
@@ -77,9 +78,21 @@ def _numbers_by_object(
             raise InputError(f"{name}, line {line}: {cell!r} is not a number. {_SHAPES}")
         if lines.setdefault(row[label], line) != line:
             raise InputError(
-                f"{name}, line {line}: {row[label]!r} is already on line {lines[row[label]]}."
+                f"{name}, line {line}: {row[label]!r} is already on line {lines[row[label]]}. "
+                + _SHAPES
             )
     return [header[i] for i in measures], list(lines.values()), list(lines), values
+
+
+def _roles(header: list[str], rows: list[list[str]], used: list[int]) -> tuple[int, list[int]]:
+    """The column of objects' names, and the columns of numbers. Other text is ignored."""
+    text = [i for i in used if not any(np.isfinite(number(row[i])) for row in rows)]
+    text = [i for i in text if any(row[i] not in MISSING for row in rows)]
+    headed = [i for i in used if column_name(header[i]) == "object"]
+    distinct = [i for i in text if len({row[i] for row in rows}) == len(rows)]
+    label = [*headed, *distinct, used[0]][0]
+    # R and pandas number the rows in a first column without a heading.
+    return label, [i for i in used if i != label and i not in text and (header[i] or i > label)]
 
 
 def _wide_layout(

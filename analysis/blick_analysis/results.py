@@ -61,7 +61,7 @@ class Results:
     def nodes(self) -> pd.DataFrame:
         """The hypotheses, lowest first."""
         tree = self.tree
-        nodes = np.arange(len(tree.heights))
+        nodes = range(len(tree.heights))
         return pd.DataFrame(
             {
                 "node": nodes,

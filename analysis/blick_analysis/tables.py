@@ -1,4 +1,4 @@
-"""Read a CSV file as people save it: any encoding or separator, title rows, empty rows."""
+"""Read a CSV file as people save it: other encodings and separators, titles, empty rows."""
 
 import csv
 import io
@@ -7,6 +7,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import chain, islice
+from math import inf
+from unicodedata import normalize
 
 from charset_normalizer import from_bytes
 
@@ -14,6 +16,8 @@ from blick_analysis.errors import InputError
 from blick_analysis.spreadsheet import unescape
 
 SEPARATORS = ",;\t|"
+# A table has too little prose to choose among all code pages: given all, half of cp1252 is misread.
+_ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_32", "cp1252", "cp1251", "cp932", "cp949", "gb18030"]
 HEADER_WITHIN = 50  # rows from the top
 MISSING = frozenset({"", "NA", "N/A", "#N/A", "n/a", "NaN", "nan", "NULL"})
 """How R, Excel, pandas and databases write a cell that has no value."""
@@ -68,10 +72,12 @@ def read_rows(data: bytes, name: str, required: Sequence[str]) -> list[Row]:
 
 
 def decode(data: bytes, name: str) -> str:
-    text = from_bytes(data, preemptive_behaviour=False).best()
-    if text is None:
-        raise InputError(f"{name} is not a text file. Save it as CSV (UTF-8).")
-    return str(text)
+    # Tables are not prose, and their "messiness" is no reason to doubt valid UTF-8.
+    readings = from_bytes(data, cp_isolation=_ENCODINGS, threshold=inf, preemptive_behaviour=False)
+    best = min(readings, key=lambda one: "utf_8" not in one.could_be_from_charset, default=None)
+    if best is None or "\0" in str(best)[:1000]:
+        raise InputError(f"{name} is not text. Save it as CSV (UTF-8).")
+    return str(best)
 
 
 def find_layout(text: str, name: str, required: Sequence[str]) -> Layout:
@@ -133,7 +139,12 @@ def records(text: str, separator: str, name: str) -> Iterator[tuple[int, list[st
 
 
 def clean(cell: str) -> str:
-    return unescape(cell.strip())
+    return unescape(normalize("NFC", cell.strip()))
+
+
+def folded(name: str) -> str:
+    """The same for names that differ only in letter case, width or kind of space."""
+    return normalize("NFKC", name).strip().casefold()
 
 
 @lru_cache(maxsize=1024)

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from blick_analysis.errors import InputError
-from blick_analysis.tables import MISSING, Row, read_rows
+from blick_analysis.tables import MISSING, Row, folded, read_rows
 
 LEVELS = ("subordinate", "basic", "superordinate")
 KINDS = ("one", *LEVELS)
@@ -109,8 +109,7 @@ def _item(row: Row, spellings: dict[tuple[str, str], str]) -> Item:
         return "" if row[column] in MISSING else row[column]
 
     subordinate, basic, superordinate = (
-        spellings.setdefault((level, optional(level).casefold()), optional(level))
-        for level in LEVELS
+        spellings.setdefault((level, folded(optional(level))), optional(level)) for level in LEVELS
     )
     return Item(
         row["object"],

@@ -1,6 +1,6 @@
 """The hypothesis space: a tree of nested clusters, from ratings or from the design's taxonomy."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
@@ -62,6 +62,14 @@ class Tree:
         except KeyError as error:
             raise InputError(f"The tree has no object {error.args[0]!r}.") from error
         return np.asarray(self.members[:, columns].all(axis=1))
+
+    def node_names(self, levels: Sequence[str] = LEVELS) -> dict[int, str]:
+        """The categories that each node stands for, with ≈ before one that it fits inexactly."""
+        names: dict[int, list[str]] = {}
+        for level, name, node, overlap in self.categories:
+            if level in levels:
+                names.setdefault(node, []).append(name if overlap == 1 else f"≈ {name}")
+        return {node: " / ".join(listed) for node, listed in names.items()}
 
     def names(self, node: int) -> list[str]:
         return [self.objects[position] for position in np.flatnonzero(self.members[node])]

@@ -4,13 +4,13 @@ from collections.abc import Callable, Collection, Mapping
 from dataclasses import astuple
 from difflib import get_close_matches
 from typing import Any
-from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
 
 from blick_analysis.errors import InputError
 from blick_analysis.frames import convert, number, numbers, prepared, refuse, refuse_repeats, texts
+from blick_analysis.tables import folded
 from blick_analysis.taxonomy import LEVELS, Item, mistakes_in
 
 OBJECT_COLUMNS = ("object", "set", *LEVELS, "rated_as", "image")
@@ -93,6 +93,7 @@ def checked_ratings(ratings: pd.DataFrame | None, objects: Collection[str]) -> p
     # A pair that was rated again on purpose has another step or trial.
     occasion = [column for column in ("step", "trial") if column in frame]
     refuse_repeats(frame, ["participant", "object_a", "object_b", *occasion])
+    frame.attrs["blank"] = frame.attrs.get("blank", 0) + int(frame["rating"].isna().sum())
     return frame[frame["rating"].notna() & (frame["object_a"] != frame["object_b"])]
 
 
@@ -125,10 +126,10 @@ def _name_objects(
     frame: pd.DataFrame, column: str, objects: Collection[str], split: Callable[[str], list[str]]
 ) -> None:
     """Spell the column's objects as objects.csv does, whatever their letter case here."""
-    known = {_folded(name): name for name in reversed(list(objects))} | {n: n for n in objects}
+    known = {folded(name): name for name in reversed(list(objects))} | {n: n for n in objects}
 
     def find(name: str) -> str:
-        return known.get(name) or known.get(_folded(name), "")
+        return known.get(name) or known.get(folded(name), "")
 
     def spell(cell: str) -> str:
         names = dict.fromkeys(map(find, split(cell)))
@@ -146,10 +147,6 @@ def _name_objects(
     spelt = convert(frame[column], spell, object)
     refuse(frame, spelt == "", explain)
     frame[column] = pd.Series(spelt, index=frame.index, dtype=object)
-
-
-def _folded(name: str) -> str:
-    return normalize("NFKC", name).strip().casefold()
 
 
 def _yes_or_no(cell: str) -> float:

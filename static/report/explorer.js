@@ -1,7 +1,7 @@
 // The report inlines this after learner.js, as one script.
 
 const part = (name) => document.getElementById(`explorer-${name}`);
-const { nodes, objects, trials, epsilon, observer, beta: fittedBeta } = JSON.parse(part("data").textContent);
+const { nodes, objects, trials, epsilon, beta: fittedBeta } = JSON.parse(part("data").textContent);
 const named = new Map(objects.map((object) => [object.name, object]));
 const examples = new Set();
 
@@ -62,7 +62,7 @@ function describe(node) {
   if (node.name) return node.name;
   if (node.members.length === objects.length) return "everything";
   const more = node.members.length - 2;
-  return more ? `${node.members[0]}, ${node.members[1]} and ${more} more` : node.members.join(" and ");
+  return more ? `${node.members[0]}, ${node.members.at(-1)} and ${more} more` : node.members.join(" and ");
 }
 
 function showBeliefs(posterior) {
@@ -72,7 +72,10 @@ function showBeliefs(posterior) {
   ranked.forEach(([node, p], rank) => {
     const [cx, cy, r] = [x(node.position), y(node.height), 15 * Math.sqrt(p)];
     add(add(marks, "circle", { cx, cy, r }), "title", {}, `${describe(node)}: ${percent(p)}`);
-    if (examples.size && rank < 4 && p >= 0.05) add(marks, "text", { x: cx + r + 3, y: cy - 4 }, percent(p));
+    if (!examples.size || rank >= 4 || p < 0.05) return;
+    const side = cx < x(ranked[0][0].position) ? -1 : 1; // away from the largest circle
+    const place = { x: cx + side * (r + 3), y: cy - 4, "text-anchor": side < 0 ? "end" : "start" };
+    add(marks, "text", place, percent(p));
   });
   const meanings = ranked.slice(0, 4).map(([node, p]) => `${describe(node)} (${percent(p)})`);
   part("beliefs").textContent = examples.size
@@ -108,7 +111,7 @@ function update() {
     set(object.tile, { "aria-pressed": picked, "data-probability": p });
     object.tile.style.setProperty("--probability", p);
     object.predicted.textContent = picked ? "example" : examples.size ? percent(p) : "";
-    object.observed.textContent = chosen.has(object.name) ? `${observer} ${percent(chosen.get(object.name))}` : "";
+    object.observed.textContent = chosen.has(object.name) ? `data ${percent(chosen.get(object.name))}` : "";
   }
 }
 

@@ -68,15 +68,15 @@ def models(summary: Summary, *, simulated: bool) -> Figure:
         fit = summary.model(name)
         beta = f"β = {significant(fit['beta'])},  " if defined(fit["beta"]) else ""
         label = f"{beta}R² = {proportion(fit['r2'])}"
-        axes.text(1, 1.0, label, transform=axes.transAxes, ha="right", va="bottom", size=7.5)
+        axes.text(0, 1, label, transform=axes.transAxes, va="bottom", size=7.5)
     return figure
 
 
 def _observed(axes: Axes, cells: pd.DataFrame) -> None:
     _bars(axes, cells["mean"].to_numpy())
-    # A white edge keeps the interval visible over the darkest bar.
-    for colour, width in (("white", 1.9), (INK, 0.9)):
-        axes.vlines(_X, cells["low"], cells["high"], color=colour, linewidth=width)
+    axes.vlines(_X, cells["low"], cells["high"], color=INK, linewidth=0.9)
+    darkest = cells[::4]  # Over these bars, only white shows.
+    axes.vlines(_X[::4], darkest["low"], darkest["mean"], color="white", linewidth=1)
 
 
 def _bars(axes: Axes, heights: np.ndarray) -> None:
@@ -103,7 +103,7 @@ def _panels(
 ) -> tuple[Figure, list[Axes]]:
     """Empty panels under one legend. Lengths are in inches."""
     left, right, gap, legend = 0.52, 0.06, 0.34, 0.42
-    above, below = 0.3 if any(titles) else 0.06, 0.26
+    above, below = 0.42 if points else 0.26 if any(titles) else 0.06, 0.26
     width = (FULL_WIDTH - left - right - gap * (columns - 1)) / columns
     total = legend + ceil(len(titles) / columns) * (above + height + below)
     figure = new_figure(FULL_WIDTH, total, auto_layout=False)

@@ -1,7 +1,6 @@
 """The tree, with the objects at its leaves and the categories marked on their nodes."""
 
 from collections.abc import Mapping
-from itertools import groupby
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -30,7 +29,6 @@ from blick_analysis.tree import Tree
 MOST_NAMED_LEAVES = 120
 _MARKS = {"subordinate": ("o", GREEN), "basic": ("D", VERMILION), "superordinate": ("s", BLUE)}
 _LEAF = -0.035  # Leaves end below height 0, so that the lowest node shows.
-_RIGHT = 1.04
 _BACKING = {"facecolor": "white", "edgecolor": "none", "pad": 0.4, "alpha": 0.85}
 
 
@@ -56,7 +54,12 @@ def dendrogram(
     total = top + height + bottom
     figure = new_figure(FULL_WIDTH, total, auto_layout=False)
     axes = figure.add_axes((left / FULL_WIDTH, bottom / total, width / FULL_WIDTH, height / total))
-    per_inch = (_RIGHT - _LEAF) / (width - picture_width)
+    node_labels = _node_labels(tree, named=named)
+    inches_per_height = min(
+        (width - picture_width - 0.1 - 0.062 * len(text)) / (tree.heights[node] - _LEAF)
+        for node, text in [*node_labels.items(), (-1, "")]
+    )
+    per_inch = 1 / inches_per_height
     start = _LEAF - picture_width * per_inch
 
     axes.add_collection(
@@ -77,7 +80,7 @@ def dendrogram(
             x, y = tree.heights[node] + 0.011, layout.positions[node] + 0.14
             axes.text(x, y, f"{100 * support[node]:.0f}", va="top", size=5.5, color=GREY)
 
-    axes.set(xlim=(start, _RIGHT), ylim=(len(names) + 0.2, -1.2), yticks=[])
+    axes.set(xlim=(start, start + width * per_inch), ylim=(len(names) + 0.2, -1.2), yticks=[])
     axes.set_xticks(np.linspace(0, 1, 6), ["0", ".2", ".4", ".6", ".8", "1"])
     axes.set_xlabel("Height (dissimilarity, rescaled)" if tree.source == "ratings" else "Height")
     axes.spines["left"].set_visible(False)
@@ -92,6 +95,12 @@ def dendrogram(
             fontsize=7.5,
         )
     return figure
+
+
+def _node_labels(tree: Tree, *, named: bool) -> dict[int, str]:
+    names = tree.node_names(LEVELS if named else LEVELS[-1:])
+    fitting = len(names) <= (MOST_NAMED_LEAVES if named else MOST_NAMED_LEAVES // 3)
+    return {node: shortened(name, 30) for node, name in names.items() if fitting}
 
 
 def _branches(tree: Tree, layout: TreeLayout) -> list[list[tuple[float, float]]]:
@@ -145,18 +154,12 @@ def _mark_categories(axes: Axes, tree: Tree, layout: TreeLayout, *, named: bool)
                 linewidths=0.9,
                 zorder=4,
             )
-    labelled = [category for category in tree.categories if named or category.level == LEVELS[-1]]
-    if len(labelled) > MOST_NAMED_LEAVES:
-        return
-    for node, categories_here in groupby(sorted(labelled, key=lambda c: c.node), lambda c: c.node):
-        text = " / ".join(("" if c.overlap == 1 else "≈ ") + c.name for c in categories_here)
-        at_edge = tree.heights[node] + 0.016 * min(len(text), 40) > _RIGHT
+    for node, text in _node_labels(tree, named=named).items():
         axes.annotate(
-            shortened(text, 40),
+            text,
             (tree.heights[node], layout.positions[node]),
-            xytext=(-4 if at_edge else 4, 2),
+            xytext=(4, 2),
             textcoords="offset points",
-            ha="right" if at_edge else "left",
             va="bottom",
             size=6.5,
             weight="bold",

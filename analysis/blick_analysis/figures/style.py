@@ -2,12 +2,14 @@
 
 import io
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
 import matplotlib
 from matplotlib.figure import Figure
+from matplotlib.font_manager import findfont, get_font
+from matplotlib.rcsetup import cycler
 
 FULL_WIDTH = 7.0  # inches: two columns of a journal page
 HALF_WIDTH = 3.4
@@ -31,12 +33,6 @@ MATCH_COLOURS = {
     "superordinate": "#a9d3ec",
     "nonmatch": "#b8b2a7",
 }
-KIND_LABELS = {
-    "one": "1 example",
-    "subordinate": "3 subordinate",
-    "basic": "3 basic",
-    "superordinate": "3 superordinate",
-}
 MODEL_LABELS = {
     "bayes": "Bayes",
     "bayes_basic": "Bayes with basic-level bias",
@@ -45,7 +41,7 @@ MODEL_LABELS = {
 }
 
 _SETTINGS: dict[Any, Any] = {
-    "font.family": "sans-serif",
+    "font.family": ["sans-serif", "DejaVu Sans"],
     "font.sans-serif": ["Arial", "Liberation Sans", "Helvetica", "DejaVu Sans"],
     "font.size": 8,
     "axes.titlesize": 9,
@@ -56,7 +52,7 @@ _SETTINGS: dict[Any, Any] = {
     "axes.spines.right": False,
     "axes.linewidth": 0.6,
     "axes.axisbelow": True,
-    "axes.prop_cycle": matplotlib.rcsetup.cycler(color=PALETTE),
+    "axes.prop_cycle": cycler(color=PALETTE),
     "grid.color": LIGHT_GREY,
     "grid.linewidth": 0.5,
     "lines.linewidth": 1.2,
@@ -88,13 +84,20 @@ def new_figure(
     width: float = FULL_WIDTH, height: float = 2.6, *, auto_layout: bool = True
 ) -> Figure:
     """A figure of this size in inches. Automatic layout doubles the time that it takes to save."""
-    return Figure(figsize=(width, height), layout="constrained" if auto_layout else "none")
+    return Figure(figsize=(width, height), layout="constrained" if auto_layout else None)
 
 
 def shortened(text: str, most: int) -> str:
     """Users' text on one line, cut to fit."""
     text = " ".join("".join(c if c.isprintable() else " " for c in text).split())
     return text if len(text) <= most else text[: most - 1] + "…"
+
+
+def unprintable(texts: Iterable[str]) -> list[str]:
+    """The texts with letters that a PDF would show as boxes. An SVG's viewer finds its own font."""
+    unusual = [text for text in texts if not text.isascii()]
+    letters = get_font(findfont("DejaVu Sans")).get_charmap() if unusual else {}
+    return [text for text in unusual if any(ord(c) not in letters for c in text if c.isprintable())]
 
 
 @style()
@@ -118,7 +121,7 @@ def mark_simulated(figure: Figure) -> Figure:
 def figure_bytes(figure: Figure, file_format: str) -> bytes:
     buffer = io.BytesIO()
     with warnings.catch_warnings():
-        if file_format == "svg":  # Its viewer finds a font for any script.
-            warnings.filterwarnings("ignore", "Glyph .* missing from")
+        # One warning for each letter would bury the results. `unprintable` finds them instead.
+        warnings.filterwarnings("ignore", "Glyph .* missing from")
         figure.savefig(buffer, format=file_format, dpi=300, metadata=_UNDATED.get(file_format))
     return buffer.getvalue()

@@ -29,7 +29,17 @@ def cautions(results: "Results") -> list[str]:
         sentences += _about_ratings(results, results.reliability)
     if missing := results.pictures[1]:
         sentences.append(f"The data set has no readable picture of {listing(missing, 4)}.")
-    return sentences
+    return [*sentences, *_about_letters(results)]
+
+
+def _about_letters(results: "Results") -> Iterator[str]:
+    names = [*results.tree.objects, *(category.name for category in results.tree.categories)]
+    names += results.groups.summaries if results.groups else []
+    if not "".join(names).isascii():
+        from blick_analysis.figures.style import unprintable
+
+        if boxed := unprintable(names):
+            yield f"The PDF figures' font cannot print {listing(boxed, 3)}. Use the SVG figures."
 
 
 def _about_people(results: "Results") -> Iterator[str]:
@@ -86,6 +96,8 @@ def _about_choices(results: "Results", summary: Summary) -> Iterator[str]:
 def _about_ratings(results: "Results", quality: Reliability) -> Iterator[str]:
     if not results.tree.branch_lengths.any():
         yield "The ratings set no cluster apart, so every model extends each word to every object."
+    if blank := results.ratings.attrs.get("blank"):
+        yield f"Skipped for want of a rating: {count(blank, 'row')}."
     if quality.coverage < 1:
         yield (
             f"{percent(1 - quality.coverage).capitalize()} of the pairs have no rating. "

@@ -20,21 +20,17 @@ MOST_TRIALS = 60
 def explorer_data(results: "Results") -> dict[str, Any]:
     tree, pictures = results.tree, results.pictures[0]
     layout = lay_out(tree)
-    names: dict[int, list[str]] = {}
-    for category in tree.categories:
-        mark = "" if category.overlap == 1 else "≈ "
-        names.setdefault(category.node, []).append(mark + category.name)
+    names = tree.node_names()
     beta = results.summary.model("bayes_basic")["beta"] if results.summary else np.nan
     data = {
         "epsilon": results.options["epsilon"],
         "beta": 1.0 if np.isnan(beta) else beta,
-        "observer": "simulated" if results.simulated else "people",
         "nodes": [
             {
                 "parent": tree.parents[node],
                 "height": tree.heights[node],
                 "basic": tree.basic[node],
-                "name": " / ".join(names.get(node, [])),
+                "name": names.get(node, ""),
                 "position": layout.positions[node],
             }
             for node in range(len(tree.heights))
@@ -54,7 +50,7 @@ def explorer_data(results: "Results") -> dict[str, Any]:
 
 def _trials(answers: Answers) -> list[dict[str, Any]]:
     """The example sets that most people saw, with how often each object was then chosen."""
-    asked, chosen = answers.asked.sum(axis=0), answers.chosen.sum(axis=0)
+    asked, chosen = (np.asarray(n.sum(axis=0), float) for n in (answers.asked, answers.chosen))
     rates = ratio(chosen, asked)
     sets = answers.example_sets
     commonest = np.argsort(-np.bincount(answers.sets, asked), kind="stable")[:MOST_TRIALS]

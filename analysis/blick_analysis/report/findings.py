@@ -2,6 +2,8 @@
 
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 from blick_analysis.groups import Groups
 from blick_analysis.models import MODELS
 from blick_analysis.report import paper
@@ -16,6 +18,7 @@ from blick_analysis.report.wording import (
 )
 from blick_analysis.summary import Summary
 from blick_analysis.taxonomy import LEVELS, MATCHES
+from blick_analysis.tree import Tree
 
 if TYPE_CHECKING:
     from blick_analysis.results import Results
@@ -40,7 +43,7 @@ def findings(results: "Results") -> list[str]:
             _models(summary),
             _bias(summary),
         ]
-    sentences.append(_tree(results))
+    sentences += [_tree(results), _clusters(results.tree)]
     if results.individual:
         sentences += results.individual.findings
     return list(filter(None, sentences))
@@ -153,13 +156,14 @@ def _tree(results: "Results") -> str:
         )
     source = {
         "matrix": "a similarity matrix",
-        "features": "the cosine similarity of feature vectors",
+        "features": f"the cosine similarity of {results.ratings.attrs.get('columns')} features",
     }.get(
         results.ratings.attrs.get("shape", ""),
         f"{count(quality.judgments, 'rating')} by {count(quality.raters, 'rater')}",
     )
+    given = f" ({results.options['ratings']})" if results.options["ratings"] else ""
     text = (
-        f"The tree of {count(len(quality.objects), 'object')} comes from {source}, covering "
+        f"The tree of {count(len(quality.objects), 'object')} comes from {source}{given}, covering "
         f"{percent(quality.coverage)} of the {count(quality.pairs, 'pair')}"
     )
     if defined(quality.split_half):
@@ -168,6 +172,17 @@ def _tree(results: "Results") -> str:
         exact = sum(category.overlap == 1 for category in categories)
         text += f". It recovers {exact} of the design's {len(categories)} categories exactly"
     return text + "."
+
+
+def _clusters(tree: Tree) -> str:
+    """Without categories to compare it with, a tree is described by its likeliest meanings."""
+    nodes = np.argsort(-tree.branch_lengths, kind="stable")[:3]
+    clusters = [listing(tree.names(node), 5) for node in nodes if tree.branch_lengths[node]]
+    if tree.categories or not clusters:
+        return ""
+    return (
+        f"Its most distinctive clusters, which get the highest prior, are: {'; '.join(clusters)}."
+    )
 
 
 def _side(low: float, high: float, null: float) -> int:

@@ -59,7 +59,7 @@ def _earlier_outputs(out: Path) -> set[str]:
 
 def _flags(results: "Results") -> dict[str, int]:
     """How many of the analysed participants carry each flag."""
-    cells = results.analysed.get("flags", [])
+    cells = results.analysed["flags"].tolist() if "flags" in results.analysed else []
     return dict(sorted(Counter(flag for cell in cells for flag in cell.split("|") if flag).items()))
 
 

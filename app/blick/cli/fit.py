@@ -51,7 +51,12 @@ def _conditions(
 @click.option("--train", type=_PATH, help="Training items, for a data set of the sentences study.")
 @click.pass_context
 def fit(
-    context: click.Context, dataset: Path, out: Path, where: list[tuple[str, str]], **options: Any
+    context: click.Context,
+    /,
+    dataset: Path,
+    out: Path,
+    where: list[tuple[str, str]],
+    **options: Any,
 ) -> None:
     """Analyse DATASET (a folder or its zip) and write a report."""
     # The matrices are small, and threads that wait for a busy core cost more than they save.
