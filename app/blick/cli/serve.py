@@ -1,15 +1,24 @@
-from ipaddress import ip_network
+from ipaddress import ip_address, ip_network
 from urllib.parse import quote
 
 import click
 
 from blick.cli._options import location_options
 from blick.storage.location import Location
-from blick.web.config import LOOPBACK, ServerConfig
+from blick.web.config import DASHBOARD, LOOPBACK, ServerConfig
 
 
 def _network(text: str) -> str:
     return str(ip_network(text, strict=False))
+
+
+def _own_addresses() -> list[str]:
+    import ifaddr
+
+    own = (
+        ip_address(str(ip.ip)) for each in ifaddr.get_adapters() for ip in each.ips if ip.is_IPv4
+    )
+    return [str(ip) for ip in own if not (ip.is_loopback or ip.is_link_local)]
 
 
 @click.command()
@@ -35,7 +44,7 @@ def _network(text: str) -> str:
 def serve(
     studies: tuple[str, ...], location: Location, host: str, port: int, proxies: tuple[str, ...]
 ) -> None:
-    """Run studies for participants.
+    """Run studies for participants, and their dashboard.
 
     A STUDY is a folder, or one of classic (the default), online, children, order-effects and
     sentences.
@@ -44,11 +53,20 @@ def serve(
 
     address = server.check_address(host, port)
     prepared = server.prepare_apart(location, studies or ("classic",))
+    everywhere = ip_address(address).is_unspecified
+    if everywhere:
+        host = "::1" if ":" in address else "127.0.0.1"
     site = f"http://{f'[{host}]' if ':' in host else host}:{port}"
+    network_sites = tuple(f"http://{ip}:{port}" for ip in _own_addresses()) if everywhere else ()
     lines = [
         f"{name} (version {version}): {site}/s/{quote(name)}"
         for name, version in prepared.versions.items()
     ]
+    lines.append(f"Dashboard: {site}{DASHBOARD}/")
+    if network_sites:
+        lines.append(f"Other devices reach this server at {' or '.join(network_sites)}")
     lines += [f"Responses are saved in {prepared.database}", "Press Ctrl+C to stop."]
-    config = ServerConfig(location, tuple(prepared.versions), LOOPBACK + proxies)
+    config = ServerConfig(
+        location, tuple(prepared.versions), LOOPBACK + proxies, network_sites=network_sites
+    )
     server.run(config, address, port, on_ready=lambda: click.echo("\n".join(lines)))

@@ -1,19 +1,22 @@
 """The WSGI application."""
 
 import mimetypes
+import re
 from collections.abc import Iterable
 from functools import lru_cache
 from ipaddress import ip_address, ip_network
 from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
 import sqlalchemy as sa
-from flask import Flask
+from flask import Flask, redirect
+from werkzeug.middleware.dispatcher import DispatcherMiddleware
 from werkzeug.middleware.proxy_fix import ProxyFix
 
 from blick.participation.runs import Store
 from blick.storage.database import Database
 from blick.web.api import MAX_BODY_BYTES, api_blueprint, database_failed
-from blick.web.config import ServerConfig
+from blick.web.config import DASHBOARD, ServerConfig
+from blick.web.dashboard.app import create_dashboard
 from blick.web.pages import MEDIA_TYPES, STATIC, TEMPLATES, pages_blueprint
 
 
@@ -30,8 +33,21 @@ def create_app(config: ServerConfig, store: Store | None = None) -> Flask:
     app.register_blueprint(pages_blueprint(store, config))
     app.register_error_handler(sa.exc.DBAPIError, database_failed)
     app.register_error_handler(sa.exc.TimeoutError, database_failed)
-    app.wsgi_app = _behind_proxies(app.wsgi_app, config.proxies)  # type: ignore[method-assign, assignment]
+    app.add_url_rule("/", "home", lambda: redirect(f".{DASHBOARD}/"))
+    dashboard = _with_tidy_prefix(create_dashboard(config, store))
+    both = DispatcherMiddleware(app.wsgi_app, {DASHBOARD: dashboard})
+    app.wsgi_app = _behind_proxies(both, config.proxies)  # type: ignore[method-assign, assignment]
     return app
+
+
+def _with_tidy_prefix(app: WSGIApplication) -> WSGIApplication:
+    """A proxy's prefix may end in a slash, which would double in every link and cookie path."""
+
+    def application(environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
+        environ["SCRIPT_NAME"] = re.sub("/+", "/", environ["SCRIPT_NAME"])
+        return app(environ, start_response)
+
+    return application
 
 
 def _behind_proxies(app: WSGIApplication, proxies: tuple[str, ...]) -> WSGIApplication:

@@ -3,6 +3,7 @@ from dataclasses import dataclass
 from blick.storage.location import Location
 
 LOOPBACK = ("127.0.0.0/8", "::1")
+DASHBOARD = "/dashboard"
 
 
 @dataclass(frozen=True)
@@ -12,6 +13,9 @@ class ServerConfig:
     # Networks whose X-Forwarded headers are believed.
     proxies: tuple[str, ...] = LOOPBACK
     enrolments_per_minute: int = 2000
+    # Where other devices on the network reach this server, such as http://192.168.1.5:8000.
+    network_sites: tuple[str, ...] = ()
+    demo: bool = False
 
 
 @dataclass(frozen=True)

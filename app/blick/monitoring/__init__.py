@@ -1,0 +1,1 @@
+"""What an experimenter sees of a running study, and does to it."""

@@ -1,0 +1,96 @@
+"""How evenly the conditions and the counterbalancing slots are filled."""
+
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import sqlalchemy as sa
+
+from blick.monitoring.census import SURPLUS, Census, among, is_quiet
+from blick.schedule.counterbalance import cells
+from blick.storage.tables import participants, slots
+from blick.study.definition import Study
+
+SLOTS_SHOWN = 120
+
+Condition = tuple[tuple[str, str], ...]
+
+
+@dataclass(frozen=True)
+class ConditionRow:
+    levels: list[str]
+    # Finishers who were the first in their slot.
+    filled: int
+    held: int
+    surplus: int
+
+
+@dataclass(frozen=True)
+class Balance:
+    # Those that differ between the rows.
+    factors: list[str]
+    rows: list[ConditionRow]
+    # The states (filled, held or free) of some slots in a row. All before them are filled.
+    first_slot: int
+    slots: list[str]
+    slot_counts: Counter[str]
+
+
+def read_balance(
+    connection: sa.Connection, study: Study, census: Census, target: int | None, now_ms: int
+) -> Balance:
+    # Newcomers take the lowest free slot, so few are unfilled however many people have come.
+    holder = participants.c.id == slots.c.participant
+    unfilled = connection.execute(
+        sa.select(slots.c.number, participants.c.conditions)
+        .outerjoin(participants, holder & ~is_quiet(study, now_ms))
+        .where(slots.c.study == study.name, slots.c.filled == sa.false())
+    ).all()
+    last = sa.select(sa.func.max(slots.c.number)).filter_by(study=study.name)
+    used = 0 if (number := connection.scalar(last)) is None else number + 1
+    total = max(used, target or 0)
+    states = {number: "free" if levels is None else "held" for number, levels in unfilled}
+    first = max(0, min(min(states, default=used), total - SLOTS_SHOWN))
+    shown = range(first, min(total, first + SLOTS_SHOWN))
+
+    held = Counter(_condition(levels) for _, levels in unfilled if levels is not None)
+    late = connection.scalars(among(study, participants.c.conditions).where(SURPLUS))
+    factors, rows = _rows(study, census, held, Counter(map(_condition, late)))
+    filled = used - len(unfilled)
+    return Balance(
+        factors,
+        rows,
+        first_slot=first,
+        slots=[states.get(number, "filled" if number < used else "free") for number in shown],
+        slot_counts=Counter(filled=filled, held=held.total(), free=total - filled - held.total()),
+    )
+
+
+def varying_factors(conditions: list[dict[str, str]]) -> list[str]:
+    factors = dict.fromkeys(factor for levels in conditions for factor in levels)
+    return [factor for factor in factors if len({each.get(factor) for each in conditions}) > 1]
+
+
+def _rows(
+    study: Study, census: Census, held: Counter[Condition], surplus: Counter[Condition]
+) -> tuple[list[str], list[ConditionRow]]:
+    finished = {
+        _condition(dict(pair.split("=") for pair in key.split("|") if pair)): people
+        for key, people in census.under("condition").items()
+    }
+    # An earlier version's conditions follow today's.
+    every = list(dict.fromkeys([*map(_condition, cells(study.settings)), *finished, *held]))
+    factors = varying_factors([dict(each) for each in every])
+    return factors, [
+        ConditionRow(
+            [dict(each).get(factor, "") for factor in factors],
+            finished.get(each, 0) - surplus[each],
+            held[each],
+            surplus[each],
+        )
+        for each in every
+    ]
+
+
+def _condition(levels: Mapping[str, str]) -> Condition:
+    return tuple(sorted(levels.items()))

@@ -1,0 +1,95 @@
+"""How many people stand where. Finishers come from the running tally, and are never scanned."""
+
+from collections import Counter
+from dataclasses import dataclass
+from itertools import accumulate
+from typing import Any
+
+import sqlalchemy as sa
+
+from blick.participation.records import Participant
+from blick.participation.slots import quiet_before_ms
+from blick.participation.tally import read_tally
+from blick.storage.tables import participants
+from blick.study.definition import Study
+
+PREVIEW = participants.c.preview == sa.true()
+SIMULATED = participants.c.simulated == sa.true()
+SURPLUS = participants.c.surplus == sa.true()
+EXCLUDED = participants.c.exclusion_reason.is_not(None)
+UNFINISHED = sa.and_(participants.c.finished_ms.is_(None), ~PREVIEW, ~EXCLUDED)
+
+
+@dataclass(frozen=True)
+class Census:
+    """Everyone who started is active, finished, dropped, excluded or erased. Previews are not."""
+
+    tally: dict[str, float]
+    active: int
+    dropped: int
+    excluded: int
+    simulated: bool
+
+    def count(self, key: str) -> int:
+        return round(self.tally.get(key, 0))
+
+    def under(self, heading: str) -> Counter[str]:
+        """The tally's counts whose keys begin with `heading|`."""
+        prefix = f"{heading}|"
+        own = (key for key in self.tally if key.startswith(prefix))
+        return +Counter({key.removeprefix(prefix): self.count(key) for key in own})
+
+    @property
+    def finished(self) -> int:
+        return self.count("finished")
+
+    @property
+    def started(self) -> int:
+        erased = self.count("withdrawn") + self.count("deleted")
+        return self.active + self.finished + self.dropped + self.excluded + erased
+
+    @property
+    def median_minutes(self) -> float | None:
+        spread = sorted((float(minutes), n) for minutes, n in self.under("minutes").items())
+        if not spread:
+            return None
+        ranks = list(accumulate(people for _, people in spread))
+
+        def at(rank: int) -> float:
+            return next(spread[place][0] for place, upto in enumerate(ranks) if upto > rank)
+
+        return (at((ranks[-1] - 1) // 2) + at(ranks[-1] // 2)) / 2
+
+
+def is_quiet(study: Study, now_ms: int) -> sa.ColumnElement[bool]:
+    return participants.c.last_seen_ms < quiet_before_ms(study, now_ms)
+
+
+def standing_of(person: Participant, study: Study, now_ms: int) -> str:
+    """The export's status, with `unfinished` told apart as active or dropped."""
+    if person.status != "unfinished":
+        return person.status
+    return "dropped" if person.last_seen_ms < quiet_before_ms(study, now_ms) else "active"
+
+
+def take_census(connection: sa.Connection, study: Study, now_ms: int) -> Census:
+    everyone = sa.func.count()
+    quiet = everyone.filter(is_quiet(study, now_ms))
+    unfinished, dropped = connection.execute(among(study, everyone, quiet).where(UNFINISHED)).one()
+    excluded = connection.execute(among(study, everyone).where(EXCLUDED, ~PREVIEW)).scalar_one()
+    return Census(
+        tally=read_tally(connection, study.name),
+        active=unfinished - dropped,
+        dropped=dropped,
+        excluded=excluded,
+        simulated=has_simulated(connection, study),
+    )
+
+
+def has_simulated(connection: sa.Connection, study: Study) -> bool:
+    query = among(study, participants.c.simulated).where(SIMULATED).limit(1)
+    return connection.execute(query).first() is not None
+
+
+def among(study: Study, *columns: Any) -> sa.Select[Any]:
+    return sa.select(*columns).select_from(participants).where(participants.c.study == study.name)

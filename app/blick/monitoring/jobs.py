@@ -1,0 +1,110 @@
+"""Exports and reports that were asked for. They are kept in the database, where every server
+finds them and where a withdrawal deletes them."""
+
+import secrets
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import sqlalchemy as sa
+
+from blick.monitoring.actions import EXCLUSION, INCLUSION
+from blick.monitoring.census import PREVIEW
+from blick.participation.catalogue import study_row
+from blick.storage.dashboard_tables import actions, job_parts, jobs
+from blick.storage.database import Database
+from blick.storage.tables import participants
+
+# A running job that has been silent for this long has lost its server.
+SILENT_SECONDS = 30
+WAITING = "Waiting for its turn"
+
+
+@dataclass(frozen=True)
+class Kind:
+    title: str
+    # What `blick export` is asked for.
+    form: str
+    # The last is the one to download.
+    files: tuple[str, ...]
+
+
+KINDS = {
+    "report": Kind("report", "csv", ("report.html", "report.zip")),
+    "dataset": Kind("data set", "csv", ("data.zip",)),
+    "psych-ds": Kind("Psych-DS data set", "psych-ds", ("psych-ds.zip",)),
+    "excel": Kind("Excel workbook", "excel", ("data.xlsx",)),
+    "payments": Kind("payment list", "payments", ("payments.csv",)),
+}
+
+
+@dataclass(frozen=True)
+class Job:
+    id: str
+    kind: str
+    state: str
+    message: str
+    started_ms: int
+    # The bytes in each file, once the job is ready.
+    sizes: dict[str, int]
+    out_of_date: bool
+
+
+def request_job(database: Database, study: str, kind: str) -> str | None:
+    """Replace the study's job of this kind, and give the new one's id. None if one is running."""
+    with database.write() as connection:
+        study_row(connection, study, lock=True)
+        now_ms = database.now_ms()
+        running = sa.select(jobs.c.id).filter_by(study=study, kind=kind, state="running")
+        if connection.execute(running.where(jobs.c.last_seen_ms >= _alive_from(now_ms))).first():
+            return None
+        connection.execute(jobs.delete().filter_by(study=study, kind=kind))
+        job = secrets.token_hex(8)
+        row = {"id": job, "study": study, "kind": kind, "state": "running", "message": WAITING}
+        connection.execute(jobs.insert(), row | {"started_ms": now_ms, "last_seen_ms": now_ms})
+    return job
+
+
+def read_jobs(connection: sa.Connection, study: str, now_ms: int, **where: str) -> dict[str, Job]:
+    """The study's latest job of each kind."""
+    found = {}
+    for row in connection.execute(jobs.select().filter_by(study=study, **where)).all():
+        state, message, ready = row.state, row.message, row.state == "ready"
+        if state == "running" and row.last_seen_ms < _alive_from(now_ms):
+            state, message = "failed", "The server stopped before it was done."
+        sizes = _sizes(connection, row.id) if ready else {}
+        changed = ready and _sample_changed(connection, study, row.started_ms)
+        found[row.kind] = Job(row.id, row.kind, state, message, row.started_ms, sizes, changed)
+    return found
+
+
+def read_file(database: Database, job: Job, file: str) -> Iterator[bytes]:
+    """A part at a time, holding no connection while a slow reader waits."""
+    sent = number = 0
+    while sent < job.sizes[file]:
+        query = sa.select(job_parts.c.data).filter_by(job=job.id, file=file, number=number)
+        with database.read() as connection:
+            part = connection.scalar(query)
+        if part is None:
+            return  # Discarded meanwhile. The browser misses the rest and fails the download.
+        yield part
+        sent, number = sent + len(part), number + 1
+
+
+def _alive_from(now_ms: int) -> int:
+    return now_ms - SILENT_SECONDS * 1000
+
+
+def _sizes(connection: sa.Connection, job: str) -> dict[str, int]:
+    query = sa.select(job_parts.c.file, sa.func.sum(sa.func.length(job_parts.c.data)))
+    rows = connection.execute(query.filter_by(job=job).group_by(job_parts.c.file))
+    return {file: int(size) for file, size in rows}
+
+
+def _sample_changed(connection: sa.Connection, study: str, since_ms: int) -> bool:
+    finishers = sa.select(participants.c.id).filter_by(study=study)
+    finishers = finishers.where(participants.c.finished_ms > since_ms, ~PREVIEW)
+    exclusions = sa.select(actions.c.id).filter_by(study=study)
+    exclusions = exclusions.where(
+        actions.c.at_ms > since_ms, actions.c.action.in_([EXCLUSION, INCLUSION])
+    )
+    return bool(connection.scalar(sa.select(finishers.exists() | exclusions.exists())))

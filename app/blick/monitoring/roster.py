@@ -1,0 +1,54 @@
+"""Finding participants, a page at a time and newest first."""
+
+from dataclasses import dataclass
+
+import sqlalchemy as sa
+
+from blick.monitoring.census import EXCLUDED, PREVIEW, SURPLUS, UNFINISHED, is_quiet
+from blick.participation.flags import FLAGS
+from blick.participation.records import Participant, read_participants
+from blick.storage.tables import participants
+from blick.study.definition import Study
+
+PAGE_SIZE = 50
+STATUSES = ("active", "finished", "dropped", "excluded", "surplus", "preview")
+ANY_FLAG = "any"
+
+
+@dataclass(frozen=True)
+class Search:
+    """Empty fields, and unknown statuses and flags, leave nobody out but previews."""
+
+    text: str = ""
+    status: str = ""
+    flag: str = ""
+    # The id at which the page before ended.
+    before: int | None = None
+
+
+def find_people(
+    connection: sa.Connection, study: Study, search: Search, now_ms: int
+) -> tuple[list[Participant], int | None]:
+    """A page of people, and the `before` of the next page if there is one."""
+    columns = participants.c
+    statuses = {
+        "active": UNFINISHED & ~is_quiet(study, now_ms),
+        "finished": columns.finished_ms.is_not(None) & ~PREVIEW & ~EXCLUDED,
+        "dropped": UNFINISHED & is_quiet(study, now_ms),
+        "excluded": EXCLUDED & ~PREVIEW,
+        "surplus": SURPLUS,
+        "preview": PREVIEW,
+    }
+    query = participants.select().filter_by(study=study.name)
+    query = query.where(statuses.get(search.status, ~PREVIEW))
+    if search.flag == ANY_FLAG:
+        query = query.where(columns.flags != "")
+    elif search.flag in FLAGS:
+        query = query.where(columns.flags.contains(search.flag))
+    if search.text:
+        searched = (columns.code, columns.recruiter_id, columns.exclusion_reason)
+        query = query.where(sa.or_(*(c.icontains(search.text, autoescape=True) for c in searched)))
+    if search.before is not None:
+        query = query.where(columns.id < search.before)
+    people = read_participants(connection, query.order_by(columns.id.desc()).limit(PAGE_SIZE + 1))
+    return people[:PAGE_SIZE], people[PAGE_SIZE - 1].id if people[PAGE_SIZE:] else None

@@ -1,0 +1,93 @@
+"""Logging in and out. Every other page is closed to visitors, without having to say so."""
+
+import secrets
+from dataclasses import dataclass
+from urllib.parse import quote
+
+from flask import Blueprint, Flask, redirect, render_template, request, session, url_for
+from flask.typing import ResponseReturnValue
+from flask_login import LoginManager, UserMixin, current_user, login_user, logout_user
+from limits import RateLimitItemPerMinute
+
+from blick.accounts import logins
+from blick.accounts.passwords import account_name
+from blick.web.dashboard.context import services
+
+# Caps the work that one address can cause with many names. Held in memory only, for a minute.
+LOGINS_PER_ADDRESS = RateLimitItemPerMinute(20)
+
+blueprint = Blueprint("login", __name__)
+
+
+@dataclass(eq=False)
+class _User(UserMixin):  # type: ignore[misc]
+    # The session's token, so that logging out or a reset ends it on every server.
+    id: str
+    name: str
+
+
+def protect(app: Flask) -> None:
+    manager = LoginManager(app)
+    # It would follow the visitor's address.
+    manager.session_protection = None
+    manager.user_loader(_load_user)
+    app.before_request(_require_login)
+
+
+def _load_user(token: str) -> _User | None:
+    name = logins.account_of(services().store.database, token)
+    return None if name is None else _User(token, name)
+
+
+def _require_login() -> ResponseReturnValue | None:
+    if request.blueprint == blueprint.name and request.endpoint != "login.log_out":
+        return None
+    if current_user.is_authenticated:
+        return None
+    wanted = request.method == "GET" and request.path != "/"
+    return redirect(url_for("login.form", next=request.path if wanted else None))
+
+
+@blueprint.get("/login")
+def form() -> ResponseReturnValue:
+    if current_user.is_authenticated:
+        return redirect(url_for("studies.index"))
+    return render_template("login.html", name="", problem=None)
+
+
+@blueprint.post("/login")
+def log_in() -> ResponseReturnValue:
+    name = account_name(request.form.get("name", ""))
+
+    def refuse(status: int, problem: str) -> ResponseReturnValue:
+        return render_template("login.html", name=name, problem=problem), status
+
+    if not services().limiter.hit(LOGINS_PER_ADDRESS, request.remote_addr or ""):
+        return refuse(429, "Too many attempts. Wait a minute.")
+    known_as, browser = session.get("browser", ("", ""))
+    try:
+        token = logins.log_in(
+            services().store.database,
+            name,
+            request.form.get("password", ""),
+            browser if known_as == name else "",
+        )
+    except logins.TooManyAttemptsError:
+        wait = f"Wait up to {logins.ATTEMPT_MINUTES} minutes, or reset the password."
+        return refuse(429, f"Too many attempts. {wait}")
+    if token is None:
+        return refuse(403, "The name or the password is wrong.")
+    session.clear()
+    login_user(_User(token, name))
+    del session["_id"]  # Flask-Login's digest of the visitor's address.
+    session["browser"], session.permanent = (name, secrets.token_hex(8)), True
+    # Always under the dashboard's own path, so that a link cannot lead elsewhere.
+    wanted = request.args.get("next", "").lstrip("/")
+    return redirect(url_for("studies.index") + quote(wanted), 303)
+
+
+@blueprint.post("/logout")
+def log_out() -> ResponseReturnValue:
+    logins.log_out(services().store.database, current_user.id)
+    logout_user()
+    return redirect(url_for("login.form"), 303)

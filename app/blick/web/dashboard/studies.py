@@ -1,0 +1,132 @@
+"""The list of studies, a study's overview and controls, and its log."""
+
+from collections import Counter
+
+import sqlalchemy as sa
+from flask import Blueprint, Response, abort, flash, redirect, render_template, request, url_for
+from flask.typing import ResponseReturnValue
+
+from blick.monitoring import findings
+from blick.monitoring.actions import LOG_PAGE_SIZE, read_log
+from blick.monitoring.balance import read_balance, varying_factors
+from blick.monitoring.census import take_census
+from blick.monitoring.jobs import read_jobs
+from blick.participation.enrolment import start_preview
+from blick.schedule.counterbalance import cells
+from blick.storage.tables import studies
+from blick.study.definition import Study
+from blick.web.dashboard import links
+from blick.web.dashboard.context import (
+    MAX_ID,
+    acting_on,
+    looking_at,
+    page_cursor,
+    read_subject,
+    services,
+)
+from blick.web.dashboard.heatmap import heatmap
+
+blueprint = Blueprint("studies", __name__)
+
+
+@blueprint.get("/")
+def index() -> ResponseReturnValue:
+    with services().store.database.snapshot() as connection:
+        names = sorted(connection.scalars(sa.select(studies.c.name)))
+        if len(names) == 1:
+            return redirect(url_for(".overview", name=names[0]))
+        subjects = [read_subject(connection, name) for name in names]
+        subjects.sort(key=lambda subject: not subject.served)
+        rows = [(each, take_census(connection, each.study, each.now_ms)) for each in subjects]
+    return render_template("studies.html", rows=rows)
+
+
+@blueprint.get("/studies/<name>")
+def overview(name: str) -> ResponseReturnValue:
+    phases = services().phases
+    with looking_at(name) as (connection, subject):
+        study, now_ms = subject.study, subject.now_ms
+        census = take_census(connection, study, now_ms)
+        dropouts = Counter(dict.fromkeys(phases.of(subject.version), 0))
+        dropouts.update(phases.dropouts(connection, study, now_ms))
+        balance = read_balance(connection, study, census, subject.target, now_ms)
+        report = read_jobs(connection, name, now_ms, kind="report").get("report")
+    coverage = findings.coverage(study, census.tally)
+    return render_template(
+        "overview.html",
+        subject=subject,
+        census=census,
+        dropouts=dropouts,
+        balance=balance,
+        report=report,
+        generalization=findings.generalization(census.tally),
+        coverage=coverage,
+        heatmap=coverage and heatmap(coverage),
+        phases=phases.of(subject.version),
+        conditions=_condition_names(study),
+        **_link(study),
+    )
+
+
+@blueprint.post("/studies/<name>/state")
+def set_state(name: str) -> ResponseReturnValue:
+    with acting_on(name) as experimenter:
+        experimenter.set_state(request.form.get("state", ""))
+    return redirect(url_for(".overview", name=name), 303)
+
+
+@blueprint.post("/studies/<name>/target")
+def set_target(name: str) -> ResponseReturnValue:
+    # Whatever is no number becomes 0, which is refused.
+    target = request.form.get("target", 0, type=int) if request.form.get("target") else None
+    with acting_on(name) as experimenter:
+        experimenter.set_target(target)
+        flash(f"The target is now {target:,}." if target else "There is now no target.")
+    return redirect(url_for(".overview", name=name), 303)
+
+
+@blueprint.post("/studies/<name>/preview")
+def preview(name: str) -> ResponseReturnValue:
+    slot = request.form.get("slot", 0, type=int)
+    if not 0 <= slot <= MAX_ID:
+        abort(400, "There is no such slot.")
+    with acting_on(name):
+        token = start_preview(services().store, name, slot, request.form.get("phase"))
+        return redirect(f"{links.site_path(f's/{name}')}#token={token}", 303)
+    return redirect(url_for(".overview", name=name), 303)
+
+
+@blueprint.get("/studies/<name>/qr.svg")
+def qr_code(name: str) -> Response:
+    with looking_at(name):
+        return Response(links.qr_code(links.study_url(name)), content_type="image/svg+xml")
+
+
+@blueprint.get("/studies/<name>/projector")
+def projector(name: str) -> ResponseReturnValue:
+    with looking_at(name) as (connection, subject):
+        census = take_census(connection, subject.study, subject.now_ms)
+    return render_template("projector.html", subject=subject, census=census, **_link(subject.study))
+
+
+@blueprint.get("/studies/<name>/log")
+def log(name: str) -> ResponseReturnValue:
+    with looking_at(name) as (connection, subject):
+        entries = read_log(connection, page_cursor(), study=name)
+    older = entries[-1].id if len(entries) == LOG_PAGE_SIZE else None
+    return render_template("log.html", subject=subject, entries=entries, older=older)
+
+
+def _link(study: Study) -> dict[str, object]:
+    return {
+        "link": links.recruiting_url(study),
+        "local": links.only_this_computer(),
+        "network_sites": services().config.network_sites,
+    }
+
+
+def _condition_names(study: Study) -> list[str]:
+    """Of the first slots, which meet each condition once."""
+    conditions = cells(study.settings)
+    factors = varying_factors(conditions)
+    return [", ".join(levels[factor] for factor in factors) for levels in conditions]
