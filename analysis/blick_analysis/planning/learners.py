@@ -18,6 +18,8 @@ NOISE = 0.03
 GUESS_RATE = 0.1
 # The share of the variance in how broadly a word is read that is the person's, not the trial's.
 CONSISTENCY = 0.6
+# The smaller this is, the more of the guesses come from a careless few.
+_EVENNESS_OF_CARE = 3
 
 
 class Trial(NamedTuple):
@@ -53,6 +55,7 @@ class ModelLearner:
         self, trials: Sequence[Trial], people: int, rng: np.random.Generator
     ) -> list[Booleans]:
         habit = np.sqrt(CONSISTENCY) * rng.standard_normal(people)
+        guessing = self._guessing(people, rng)
         chosen = []
         for trial in trials:
             # Uniform over people, so that their differences leave the model's means as they are.
@@ -60,9 +63,16 @@ class ModelLearner:
             narrowest_first = self._beliefs(trial).cumsum()
             hypotheses = narrowest_first.searchsorted(breadth * narrowest_first[-1])
             offered = self.tree.members[:, [self.tree.index[name] for name in trial.offered]]
-            chance = (1 - self.noise) * offered + self.noise * GUESS_RATE
-            chosen.append(rng.random((people, len(trial.offered))) < chance[hypotheses])
+            luck = rng.random((people, len(trial.offered)))
+            chosen.append((luck < guessing * GUESS_RATE) | (luck >= guessing) & offered[hypotheses])
         return chosen
+
+    def _guessing(self, people: int, rng: np.random.Generator) -> Floats:
+        """A column of each person's share of guesses, whose mean is `noise`."""
+        if self.noise in (0, 1):
+            return np.full((people, 1), self.noise)
+        careless, careful = _EVENNESS_OF_CARE * np.array([self.noise, 1 - self.noise])
+        return rng.beta(careless, careful, (people, 1))
 
     def _beliefs(self, trial: Trial) -> Floats:
         examples, n = trial.examples, trial.teacher_examples

@@ -71,7 +71,7 @@ class Outlook:
         largest, last = curve.participants[-1], curve.power[-1]
         if curve.assumption == NULL:
             return f"{NULL}: {last:.1%} false positives with {largest:,} participants"
-        case = f"{curve.assumption} (d = {curve.d:z.2f})" if np.isfinite(curve.d) else "as assumed"
+        case = f"{curve.assumption} ({curve.size})"
         wanted = f"{100 * self.goal.power:g}% power"
         if needed := curve.needed(self.goal.power):
             return f"{case}: {needed:,} participants for {wanted}"

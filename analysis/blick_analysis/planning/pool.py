@@ -15,7 +15,8 @@ from blick_analysis.frames import Booleans, Floats
 from blick_analysis.planning.learners import Learner, ModelLearner, Trial
 from blick_analysis.taxonomy import Item, example_kind, match_level
 
-POOL_SIZE = 60_000
+_POOL_SIZE = (6_000, 60_000)
+_CHOICE_BUDGET = 20_000_000  # in a pool; a study with very many gets a smaller one
 # Beyond these, further examples count for next to nothing, or settle the matter.
 _SIZE_PRINCIPLE_RANGE = (-3.0, 2.0)
 
@@ -56,14 +57,16 @@ def simulate_pool(
 
     A rate is NaN where the slot has no such trial, or is not among the `only` slots.
     """
-    people = max(POOL_SIZE // len(design.slots), 2)
+    choices = max(sum(len(trial.offered) for trial in slot.trials) for slot in design.slots)
+    people = int(np.clip(_CHOICE_BUDGET // choices, *_POOL_SIZE)) // len(design.slots)
     rates = np.full((len(design.slots), people, 2), np.nan)
     for number, slot in enumerate(tqdm(design.slots, "People", leave=False, disable=not progress)):
         if only is None or only[number]:
             rng = np.random.default_rng([seed, number])
             chosen = np.hstack(learner_for(slot.conditions).choose(slot.trials, people, rng))
             counted = _counted(slot.trials, design.items)
-            rates[number] = ratio(chosen @ counted, counted.sum(axis=0))
+            used = counted.any(axis=1)
+            rates[number] = ratio(chosen[:, used] @ counted[used], counted.sum(axis=0))
     return rates
 
 
@@ -102,7 +105,7 @@ def with_effect(
     from scipy.optimize import brentq
 
     if d == 0:
-        return replace(learner, model="null")
+        return replace(learner, model="null", size_principle=0.0)
 
     @cache
     def effect_at(strength: float) -> float:

@@ -50,6 +50,12 @@ class Curve(NamedTuple):
     participants: Integers
     power: Floats
 
+    @property
+    def size(self) -> str:
+        if np.isnan(self.d):
+            return "d is undefined"
+        return f"d {'=' if self.test == EFFECT else 'differs by'} {self.d:z.2f}"
+
     def needed(self, power: float) -> int | None:
         """The smallest sample from which on the curve stays at this power or above."""
         stays = np.minimum.accumulate(self.power[::-1])[::-1] >= power
@@ -68,14 +74,16 @@ def power_curves(
     require_contrast(rates)
     questions = list(_questions(design, rates, null_rates, goal))
     sizes = _sizes(goal.largest or _enough(questions, goal), design.cells)
-    return [
-        Curve(
-            test, assumption, d, sizes, rejection_rates(test_of, sizes, goal.alpha, goal.runs, rng)
-        )
-        for test, assumption, d, test_of in tqdm(
-            questions, "Power", leave=False, disable=not progress
-        )
-    ]
+    # In larger samples, the pool's own sampling error would pass for an effect.
+    null_sizes = sizes[sizes <= max(rates[..., 0].size // 100, sizes[0])]
+    curves = []
+    for test, assumption, d, contrast in tqdm(
+        questions, "Power", leave=False, disable=not progress
+    ):
+        own = null_sizes if assumption == NULL else sizes
+        power = rejection_rates(contrast, own, goal.alpha, goal.runs, rng)
+        curves.append(Curve(test, assumption, d, own, power))
+    return curves
 
 
 def _questions(design: Design, rates: Floats, null: Floats, goal: Goal) -> Iterator[Question]:
@@ -110,7 +118,7 @@ def _questions(design: Design, rates: Floats, null: Floats, goal: Goal) -> Itera
 def _enough(questions: list[Question], goal: Goal) -> int:
     rough = [rough_size(question.contrast, goal.alpha, goal.power) for question in questions]
     most = max((size for size in rough if size < np.inf), default=0)
-    return int(np.clip(2 * most, *_DEFAULT_LARGEST))
+    return int(np.clip(100 * np.ceil(2 * most / 100), *_DEFAULT_LARGEST))
 
 
 def _sizes(largest: int, cells: int) -> Integers:

@@ -9,15 +9,16 @@ import numpy as np
 from blick_analysis.frames import Floats, Integers
 from blick_analysis.tree import Tree
 
-RATING_NOISE = 1.5
-_BIAS_SHARE = 0.5  # the spread of raters' own offsets, as a share of the noise
+# In De Deyne et al.'s (2008) ratings of vegetables, put on a scale of 1 to 9, single judgments
+# scatter by 1.2 points and raters' own offsets by 1.3.
+RATING_NOISE = 1.2
 
 Pair = tuple[str, str]
 
 
 @dataclass(frozen=True)
 class Raters:
-    """`noise` is the standard deviation of one judgment, in points of the scale."""
+    """`noise` is the standard deviation of one judgment and of a rater's offset, in points."""
 
     tree: Tree
     noise: float = RATING_NOISE
@@ -40,6 +41,6 @@ class Raters:
 
 def noisy_ratings(likeness: Floats, scale: int, noise: float, rng: np.random.Generator) -> Integers:
     """Whole numbers from 1 to `scale`, for likenesses from 0 to 1. Each row is one rater's."""
-    offsets = rng.normal(0, _BIAS_SHARE * noise, (*likeness.shape[:-1], 1))
+    offsets = rng.normal(0, noise, (*likeness.shape[:-1], 1))
     felt = 1 + (scale - 1) * likeness + offsets + rng.normal(0, noise, likeness.shape)
     return np.asarray(felt.round().clip(1, scale), dtype=np.intp)

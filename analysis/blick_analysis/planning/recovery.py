@@ -11,8 +11,13 @@ from blick_analysis.frames import Booleans, Floats
 from blick_analysis.planning.raters import Pair, Raters
 from blick_analysis.tree import Tree, clusters
 
-MOST_RATERS = 1000
-_RATER_COUNTS = np.unique(np.geomspace(1, MOST_RATERS, 25).round().astype(int)).tolist()
+_RATER_COUNTS = sorted(
+    {
+        step * unit // 10
+        for unit in (1, 10, 100)
+        for step in (10, 12, 15, 20, 25, 30, 40, 50, 60, 80, 100)
+    }
+)
 _MOST_JUDGMENTS_PER_PAIR = 40
 _NEARLY_ALWAYS = 0.99
 _RUNS = (20, 200)

@@ -69,7 +69,7 @@ def assumption_options(command: Callable[..., None]) -> Callable[..., None]:
         "--rating-noise",
         type=NumberRange(0, 10),
         metavar="POINTS",
-        help="The standard deviation of one rating.  [default: 1.5]",
+        help="The standard deviation of one rating.  [default: 1.2]",
     )
     @click.option(
         "--seed",

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import partial
+from math import isclose
 from random import Random
 
 import numpy as np
@@ -53,7 +54,8 @@ def rating_schemes(study: Study, pairs_each: Sequence[int] = ()) -> list[Scheme]
         deal = partial(_dealt, study, "everyone")
         schemes.append(Scheme(f"{len(deal(0)):,} pairs each, as in this study", deal))
     own = [min(study.settings.ratings.pairs_each, total)] * ("share" in levels)
-    others = pairs_each or [max(total // share, 1) for share in _SHARES_OF_PAIRS]
+    shares = [max(total // share, 1) for share in _SHARES_OF_PAIRS]
+    others = pairs_each or [n for n in shares if not (own and isclose(n, own[0], rel_tol=0.2))]
     for count in dict.fromkeys([*own, *sorted(others, reverse=True)]):
         ratings = study.settings.ratings.model_copy(update={"pairs_each": count})
         settings = study.settings.model_copy(update={"ratings": ratings})

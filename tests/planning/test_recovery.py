@@ -1,0 +1,88 @@
+"""What is put into `simulate` comes back out of `fit`."""
+
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from blick_analysis import design_tree, fit, predict
+from blick_analysis.models import MODELS
+from blick_analysis.planning.learners import GUESS_RATE, ModelLearner, Trial
+from tests.support.sites import built_in_study
+
+DALMATIANS = ("dalmatian-1", "dalmatian-2", "dalmatian-3")
+
+
+@pytest.mark.parametrize("model", MODELS)
+@pytest.mark.parametrize(
+    ("examples", "taught"), [(DALMATIANS[:1], 1), (DALMATIANS, 3), (DALMATIANS, 1)]
+)
+def test_choices_average_to_the_model(model, examples, taught):
+    items = built_in_study("classic").study.objects
+    tree = design_tree(items)
+    learner = ModelLearner(tree, items, model, beta=3, noise=0.2)
+    trial = Trial(examples, taught, tree.objects)
+    (chosen,) = learner.choose([trial], 20_000, np.random.default_rng(0))
+    expected = predict(tree, examples, model, teacher_examples=taught, beta=3)
+    assert chosen.mean(axis=0) == pytest.approx(0.8 * expected + 0.2 * GUESS_RATE, abs=0.015)
+
+
+@pytest.mark.parametrize("beta", [1, 8, 40])
+def test_beta_is_recovered(beta, simulate):
+    results = fit(simulate("order-effects", 144, "--beta", beta, "--noise", 0), draws=200)
+    found = results.summary.model("bayes_basic")
+    assert found["beta_low"] < beta < found["beta_high"]
+    assert found["beta"] == pytest.approx(beta, rel=0.3)
+
+
+@pytest.mark.parametrize("model", MODELS)
+def test_the_generating_model_and_the_tree_are_recovered(model, simulate):
+    results = fit(simulate("classic", 36, "--learner", model), draws=100)
+    assert results.tree.source == "ratings"
+    assert [category.overlap for category in results.tree.categories] == [1] * 9
+    r2 = results.models.set_index("model")["r2"]
+    if model == "bayes":  # bayes_basic contains it, and must gain next to nothing.
+        assert r2.pop("bayes_basic") < r2["bayes"] + 0.005
+    assert r2.idxmax() == model
+
+
+def test_the_default_learner_resembles_the_papers_adults(simulate):
+    cells = fit(simulate("order-effects", 144), draws=100).generalization
+    one_example = cells[cells["kind"] == "one"]["mean"].tolist()
+    assert one_example == pytest.approx([0.97, 0.76, 0.09, 0.0], abs=0.06)
+
+
+def test_a_given_effect_is_recovered_in_each_condition(simulate):
+    folder = simulate("order-effects", 400, "--effect", 1.3, "--effect", "three-first=0")
+    groups = fit(folder, by="order", draws=100).groups.table
+    assert dict(zip(groups["group"], groups["d"], strict=True)) == pytest.approx(
+        {"one-first": 1.3, "three-first": 0}, abs=0.2
+    )
+
+
+def test_fit_finds_an_effect_in_about_one_null_experiment_of_twenty(simulate):
+    """Sixty experiments catch only a gross excess. benchmarks/planning.py runs a thousand."""
+    folder = simulate("children", 60 * 36, "--learner", "null")
+    people = pd.read_csv(folder / "participants.csv")
+    people.assign(experiment=people["slot"] // 36).to_csv(folder / "participants.csv", index=False)
+    results = fit(folder, by="experiment", draws=200)
+    groups = results.groups.table
+    assert 1 <= ((groups["d_low"] > 0) | (groups["d_high"] < 0)).sum() <= 7
+    assert results.summary.coincidence["d"] == pytest.approx(0, abs=0.1)
+
+
+def test_a_pilots_tree_replaces_the_designs(simulate, tmp_path):
+    items = built_in_study("classic").study.objects
+    features = pd.DataFrame(index=list(items))
+    for level in ("subordinate", "basic", "superordinate"):
+        names = pd.Series({name: item.category(level) or name for name, item in items.items()})
+        features = features.join(pd.get_dummies(names, prefix=level, dtype=int))
+    features["wild"] = 3 * features.index.isin(["bear", "seal"])
+    features.to_csv(tmp_path / "pilot.csv", index_label="object")
+
+    folder = simulate("classic", 12, "--ratings", tmp_path / "pilot.csv")
+    truth = json.loads((folder / "study.json").read_bytes())["simulation"]["tree"]
+    assert ["bear", "seal"] in [node["members"] for node in truth]
+    nodes = fit(folder, draws=100).nodes.set_index("members")
+    assert nodes.loc["bear|seal", "support"] == 1
