@@ -1,0 +1,156 @@
+"""What describes a population of learners: typical values, and how people depart from them."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Literal, NamedTuple
+
+import numpy as np
+from scipy.special import expit, logit
+
+from blick_analysis.errors import InputError
+from blick_analysis.frames import Floats
+
+
+class Parameter(NamedTuple):
+    """Fitting works on the `scale`, where the prior is normal around `guess` with `prior_sd`."""
+
+    scale: Literal["linear", "log", "logit"]
+    guess: float
+    prior_sd: float
+    meaning: str
+
+    def free(self, value: float) -> float:
+        """From the value that people read to the scale of fitting."""
+        with np.errstate(divide="ignore", invalid="ignore"):
+            return float({"linear": np.float64, "log": np.log, "logit": logit}[self.scale](value))
+
+    def natural(self, free: Floats) -> Floats:
+        return np.asarray({"linear": np.positive, "log": np.exp, "logit": expit}[self.scale](free))
+
+
+# The guesses are the paper's learner with a little noise, and owe nothing to any data set.
+PARAMETERS = {
+    "basic_bias": Parameter("log", 1, 2, "β: the factor on a basic-level category's prior"),
+    "broad_bias": Parameter("log", 1, 2, "The factor on the prior of anything broader"),
+    "size_principle": Parameter(
+        "linear", 1, 1, "What each example counts for: 1 in the paper, 0 for no size principle"
+    ),
+    "learning_rate": Parameter(
+        "log", 0.1, 2, "The prior that a level gains when a word turns out to be at that level"
+    ),
+    "contrast": Parameter(
+        "linear", 0, 1, "Examples' worth of extra evidence once another word had varied examples"
+    ),
+    "care": Parameter("logit", 0.95, 2, "The chance of choosing a member of the category in mind"),
+    "false_alarm": Parameter("logit", 0.002, 3, "The chance of choosing an unrelated object"),
+    "closeness": Parameter(
+        "linear", 0, 3, "The rise in log odds of a false alarm, from unrelated to adjacent objects"
+    ),
+    "one_example": Parameter("log", 0.01, 3, "Odds of heeding only one of the examples"),
+    "variety": Parameter(
+        "linear", 0, 4, "The rise in those log odds, from identical to unrelated examples"
+    ),
+    "elsewhere": Parameter("log", 0.01, 2, "Odds of choosing any category, as from another domain"),
+    "guess": Parameter("log", 0.01, 2, "Odds of choosing objects at random"),
+    "same_number": Parameter("log", 0.01, 2, "Odds of choosing as many objects as examples"),
+    "closest_one": Parameter("log", 0.01, 2, "Odds of choosing just one close object"),
+    "any_one": Parameter("log", 0.01, 2, "Odds of choosing just one object at random"),
+    "habit": Parameter("linear", 0, 2, "How strongly a lapse makes the same lapse more likely"),
+    "focus": Parameter("linear", 0, 2, "How strongly a reasoned answer makes lapses less likely"),
+}
+ROW = {name: row for row, name in enumerate(PARAMETERS)}
+STRATEGIES = (
+    "reasoning",
+    "one_example",
+    "elsewhere",
+    "guess",
+    "same_number",
+    "closest_one",
+    "any_one",
+)
+LAPSES = STRATEGIES[2:]
+"""The strategies that have no parameter but their odds."""
+
+TRAITS = ("care", "basic_bias", "size_principle")
+VARYING = (*TRAITS, "false_alarm", "one_example", "lapses")
+"""What differs between people. The last three follow from the three traits."""
+MOVES = np.array(
+    [[name == v or (v == "lapses" and name in LAPSES) for v in VARYING] for name in PARAMETERS],
+    dtype=float,
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Population:
+    """A person is three independent standard normal scores z.
+
+    On the scale of fitting, their parameters are the `typical` ones plus `loadings` @ z, where
+    `loadings` has a row for each of `VARYING`. `salience[node]` is added to a hypothesis's log
+    prior and `typicality[node, object]` to the log odds of a choice; both belong to one tree.
+    """
+
+    typical: Mapping[str, float]
+    loadings: Floats = field(repr=False)
+    salience: Floats | None = field(default=None, repr=False)
+    typicality: Floats | None = field(default=None, repr=False)
+
+    def with_values(self, **typical: float) -> "Population":
+        """The same but for these typical values, such as `basic_bias=1`."""
+        for name, value in typical.items():
+            if name not in PARAMETERS:
+                raise InputError(f"{name!r} is not one of {', '.join(PARAMETERS)}.")
+            switched_off = value == 0 and (name in STRATEGIES or name == "learning_rate")
+            if not (switched_off or np.isfinite(PARAMETERS[name].free(value))):
+                raise InputError(f"{name} cannot be {value}. {PARAMETERS[name].meaning}.")
+        return replace(self, typical={**self.typical, **typical})
+
+    def with_spread(self, factor: float) -> "Population":
+        """People differ `factor` times as much: at 0 they are all alike."""
+        return replace(self, loadings=self.loadings * factor)
+
+    def on_any_tree(self) -> "Population":
+        return replace(self, salience=None, typicality=None)
+
+    def people(self, scores: Floats) -> Floats:
+        """Parameters × people, on the scale of fitting, from scores of shape 3 × people."""
+        centre = np.array([one.free(self.typical[name]) for name, one in PARAMETERS.items()])
+        return np.asarray(centre[:, None] + MOVES @ self.loadings @ scores)
+
+    @property
+    def covariance(self) -> Floats:
+        """Between people, over `VARYING`, on the scale of fitting."""
+        return np.asarray(self.loadings @ self.loadings.T)
+
+
+ADULTS = Population(
+    {
+        "basic_bias": 3.3,
+        "broad_bias": 0.2,
+        "size_principle": 0.74,
+        "learning_rate": 0.57,
+        "contrast": 1.3,
+        "care": 0.97,
+        "false_alarm": 0.00012,
+        "closeness": 5.2,
+        "one_example": 0.001,
+        "variety": 9.1,
+        "elsewhere": 0.019,
+        "guess": 0.0083,
+        "same_number": 0.022,
+        "closest_one": 0.005,
+        "any_one": 0.007,
+        "habit": 3.3,
+        "focus": 1.9,
+    },
+    np.array(
+        [
+            [0.9, 0.0, 0.0],
+            [0.2, 0.8, 0.0],
+            [0.1, 0.0, 0.3],
+            [-0.9, -0.5, -1.1],
+            [-1.2, -4.2, -0.5],
+            [-1.6, 0.5, -0.7],
+        ]
+    ),
+)
+"""For simulation only: 400 runs of Lewis & Frank (2018), fitted without salience or typicality."""
