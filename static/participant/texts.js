@@ -1,7 +1,7 @@
 // The study's texts.toml, by "section.key".
 
 import { el } from "./dom.js";
-import { study } from "./study.js";
+import { page, study } from "./study.js";
 
 const formats = new Map();
 
@@ -20,7 +20,8 @@ export const numeral = (number) => format().numbers.format(number);
 
 function template(key, count = 0) {
   const [section, name] = key.split(".");
-  const forms = study.texts[section][name];
+  // A run can outlast an upgrade that adds a text.
+  const forms = study.texts[section]?.[name] ?? page.texts[section][name];
   if (typeof forms === "string") return forms;
   return forms[format().plurals.select(count)] ?? forms.other;
 }

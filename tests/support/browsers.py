@@ -91,7 +91,7 @@ def axe_violations(driver):
     ]
 
 
-def _or_skip(start, *arguments):
+def or_skip(start, *arguments):
     try:
         return start(*arguments)
     except WebDriverException as error:
@@ -105,7 +105,7 @@ def new_browser():
     drivers = []
 
     def start(preferences=None):
-        drivers.append(_or_skip(start_chromium, preferences))
+        drivers.append(or_skip(start_chromium, preferences))
         return drivers[-1]
 
     yield start
@@ -120,5 +120,5 @@ def browser(new_browser):
 
 @pytest.fixture
 def firefox():
-    with _or_skip(start_firefox) as driver:
+    with or_skip(start_firefox) as driver:
         yield driver

@@ -8,6 +8,7 @@ import { text } from "../texts.js";
 
 const GAP_PX = 10;
 const SMALLEST_TILE_PX = 72;
+const CLEAR_TILE_PX = 96;
 const LARGEST_TILE_PX = 190;
 
 export const frame = (object, alt) => el("div", { class: "frame" }, picture(object, alt));
@@ -31,8 +32,8 @@ function bestFit(count, { width, height }) {
     const size =
       Math.min((width + GAP_PX) / columns, (height + GAP_PX) / rows, LARGEST_TILE_PX + GAP_PX) -
       GAP_PX;
-    // A ragged last row makes its pictures stand out, so it must earn its place.
-    const score = count % columns ? 0.88 * size : size;
+    // A ragged last row makes its pictures stand out, so it must gain much size, or needed size.
+    const score = count % columns || size < CLEAR_TILE_PX ? 0.78 * size : size;
     if (score >= best.score) best = { columns, size, score };
   }
   if (best.size >= SMALLEST_TILE_PX) return best;

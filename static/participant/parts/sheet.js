@@ -33,7 +33,13 @@ export function prose(html) {
 
 export function sheet(name, content, actions = []) {
   const footer = actions.length > 0 && el("div", { class: "actions" }, actions);
-  return screen(name, "sheet", puppet(), el("div", { class: "card" }, content, footer));
+  const isLong = ["consent", "questionnaire", "finished"].includes(name);
+  return screen(
+    name,
+    isLong ? "sheet long" : "sheet",
+    puppet(),
+    el("div", { class: "card" }, content, footer),
+  );
 }
 
 /** The screen's main button, which Enter presses too. A child gets a large symbol for the words. */
