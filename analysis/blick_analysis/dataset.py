@@ -99,6 +99,14 @@ def load_dataset(path: str | Path) -> Dataset:
         notes.append("The choices were not analysed, because there is no objects.csv.")
     participants = read("participants", read_frame, ["participant"])
     dataset = Dataset(objects, choices, ratings, participants, read_study(folder))
+    strangers = set(dataset.ratings["participant"].unique()) - set(
+        dataset.participants["participant"]
+    )
+    if participants is not None and strangers and "shape" not in dataset.ratings.attrs:
+        notes.append(
+            f"Raters who are not in participants.csv, such as {min(strangers)!r}, have no status, "
+            "so none of them is excluded from the tree."
+        )
     dataset.folder, dataset.hashes, dataset.notes = folder, hashes, notes
     return dataset
 

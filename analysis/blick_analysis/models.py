@@ -5,6 +5,7 @@ that `generalization` and `predict` give one for each of `tree.objects`.
 """
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
@@ -68,17 +69,6 @@ def beliefs(
     return weights
 
 
-def predict(
-    tree: Tree,
-    examples: Sequence[str],
-    model: str = "bayes",
-    *,
-    teacher_examples: int | None = None,
-    beta: float = 1.0,
-    epsilon: float = EPSILON,
-) -> Floats:
-    """The probability that the word applies to each of `tree.objects`."""
-    weights = beliefs(
-        tree, examples, model, teacher_examples=teacher_examples, beta=beta, epsilon=epsilon
-    )
-    return generalization(tree, weights)
+def predict(tree: Tree, examples: Sequence[str], model: str = "bayes", **settings: Any) -> Floats:
+    """The probability that the word applies to each object. `settings` go to `beliefs`."""
+    return generalization(tree, beliefs(tree, examples, model, **settings))

@@ -97,6 +97,7 @@ class Results:
             "analysed": analysed,
             "left_out": {**left_out, "no_choices": kept - analysed},
             "exclusion_reasons": self.selection.exclusion_reasons,
+            **{gone: n for gone in ("withdrawn", "deleted") if (n := self.dataset.study.get(gone))},
         }
 
     @property

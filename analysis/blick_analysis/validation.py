@@ -86,8 +86,7 @@ def checked_ratings(ratings: pd.DataFrame | None, objects: Collection[str]) -> p
     """
     frame = _with_participants(prepared(ratings, "ratings", RATING_COLUMNS))
     frame["rating"] = numbers(frame, "rating")
-    if not objects:
-        objects = [*texts(frame["object_a"]).unique(), *texts(frame["object_b"]).unique()]
+    objects = objects or _objects_named_in(frame)
     for column in ("object_a", "object_b"):
         _name_objects(frame, column, objects, lambda cell: [cell])
     # A pair that was rated again on purpose has another step or trial.
@@ -114,6 +113,15 @@ def checked_participants(participants: pd.DataFrame | None, choices: pd.DataFram
         ),
     )
     return frame
+
+
+def _objects_named_in(ratings: pd.DataFrame) -> list[str]:
+    """`Leek` and `leek` are one object, spelt the commoner way, unless they were compared."""
+    a, b = texts(ratings["object_a"]), texts(ratings["object_b"])
+    names = list(pd.concat([a, b]).value_counts().sort_index().sort_values(kind="stable").index)
+    if ((convert(a, folded, object) == convert(b, folded, object)) & (a != b).to_numpy()).any():
+        return names
+    return list({folded(name): name for name in names}.values())
 
 
 def _with_participants(frame: pd.DataFrame) -> pd.DataFrame:

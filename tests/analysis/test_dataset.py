@@ -168,3 +168,17 @@ def test_the_files_at_hand_decide_what_is_done(tables, tmp_path):
     results = fit(made.write(tmp_path, objects=None, ratings=tables["ratings"]), draws=100)
     assert (results.summary, results.tree.source) == (None, "ratings")
     assert "no objects.csv" in results.cautions[0]
+
+
+def test_without_objects_csv_letter_case_matters_only_between_objects_that_were_compared():
+    def objects(*pairs):
+        frame = pd.DataFrame(pairs, columns=["object_a", "object_b"])
+        return fit(Dataset(ratings=frame.assign(participant="r", rating=[1, 2, 3]))).tree.objects
+
+    assert objects(("a", "b"), ("a", "c"), ("d", "A")) == ("a", "b", "c", "d")
+    assert objects(("a", "b"), ("a", "A"), ("b", "A")) == ("A", "a", "b")
+
+
+def test_a_rater_missing_from_participants_is_pointed_out(tables, tmp_path):
+    tables["ratings"] = tables["ratings"].replace("p3", "P3")
+    assert "'P3'" in load_dataset(made.write(tmp_path, **tables)).notes[0]

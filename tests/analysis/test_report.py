@@ -42,7 +42,7 @@ def saved(tmp_path_factory):
     made.write(
         folder / "data",
         pictures=True,
-        study={"title": ODD_NAME, "simulated": True, "versions": versions},
+        study={"title": ODD_NAME, "simulated": True, "withdrawn": 2, "versions": versions},
         participants=people,
         **{name: table.replace("bee", ODD_NAME) for name, table in tables.items()},
     )
@@ -74,6 +74,7 @@ def test_the_report_is_self_contained_and_accounts_for_its_data(saved):
         "Simulated data.",
         *results.findings,
         f"We left out 1 who did not finish. We excluded 1 ({ODD_NAME}: 1).",
+        "Another 2 withdrew",
         "flagged but not excluded: bored",
         "version 2 (n = 3). Procedure number 2.",
         "--by group --epsilon 0.05 --draws 100 --seed 0",

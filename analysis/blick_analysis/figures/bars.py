@@ -1,6 +1,7 @@
 """Generalization as the paper draws it: four bars for each kind of example set."""
 
 from collections.abc import Mapping
+from itertools import compress
 from math import ceil
 
 import numpy as np
@@ -22,6 +23,7 @@ from blick_analysis.figures.style import (
     shortened,
     style,
 )
+from blick_analysis.frames import Floats
 from blick_analysis.models import MODELS
 from blick_analysis.report.wording import defined, proportion, significant
 from blick_analysis.summary import Summary
@@ -79,12 +81,13 @@ def _observed(axes: Axes, cells: pd.DataFrame) -> None:
     axes.vlines(_X[::4], darkest["low"], darkest["mean"], color="white", linewidth=1)
 
 
-def _bars(axes: Axes, heights: np.ndarray) -> None:
+def _bars(axes: Axes, heights: Floats) -> None:
+    shown = heights > 0
     outlines = [
         [(x - 0.45, 0), (x - 0.45, height), (x + 0.45, height), (x + 0.45, 0)]
-        for x, height in zip(_X, np.nan_to_num(heights), strict=True)
+        for x, height in zip(_X[shown], heights[shown], strict=True)
     ]
-    colours = [MATCH_COLOURS[match] for _, match in CELLS]
+    colours = [MATCH_COLOURS[match] for _, match in compress(CELLS, shown)]
     axes.add_collection(PolyCollection(outlines, facecolors=colours, linewidths=0))
     # An empty cell must not look like a rate of zero.
     for xs, missing in zip(_X.reshape(4, 4), np.isnan(heights).reshape(4, 4), strict=True):

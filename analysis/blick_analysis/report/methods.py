@@ -28,6 +28,10 @@ def _participants(results: "Results") -> str:
     if excluded := people["left_out"]["excluded"]:
         reasons = "; ".join(f"{why}: {n:,}" for why, n in people["exclusion_reasons"].items())
         text += f" We excluded {excluded:,} ({reasons})."
+    if "withdrawn" in people:
+        text += f" Another {people['withdrawn']} withdrew, and their data were erased."
+    if "deleted" in people:
+        text += f" We deleted the data of another {people['deleted']}."
     return text
 
 

@@ -75,9 +75,11 @@ def fit(
 
         fit_study(dataset, out, where=where, **applicable)
     else:
+        progress = sys.stderr.isatty()
+        if progress or options["individual"]:
+            click.echo(f"Analysing {click.format_filename(dataset)} ...", err=True)
         from blick_analysis import pipeline
 
-        progress = sys.stderr.isatty()
         results = pipeline.fit(dataset, where=where, progress=progress, **applicable)
         results.save(out, progress=progress)
         if results.simulated:
