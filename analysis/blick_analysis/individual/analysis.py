@@ -30,12 +30,12 @@ def analyse(
     if dataset.choices.empty:
         raise InputError("There are no choices to fit.")
     space = Space(tree, epsilon)
-    other = holdout and scoring.holdout_space(dataset, space, holdout)
+    other = scoring.holdout_space(dataset, space, holdout) if holdout else space
     answers = Answers(dataset.choices, dataset.items)
     baseline = Baseline(answers, space)
     noisy = baseline.fit(np.ones(len(answers.participants), dtype=bool))
     learners = _learners(dataset, space, answers, baseline, seed, progress) if individual else None
-    if holdout is None or other is None:
+    if holdout is None:
         return IndividualResults(noisy, learners)
     population = learners.population if learners else None
     if population and other is not space:

@@ -39,7 +39,7 @@ class Cohort:
         self.space = space
         who, names = pd.factorize(choices["participant"], sort=True)
         self.participants: list[str] = names.tolist()
-        self.trial_counts = choices["trial"].groupby(who).nunique().to_numpy()
+        self.trial_counts = choices["trial"].groupby(who).nunique().to_numpy(np.intp)
         earlier = np.cumsum(self.trial_counts) - self.trial_counts
         total = self.trial_counts.sum()
         block = earlier * -(-total // _BLOCK_TRIALS) // total

@@ -21,8 +21,10 @@ def ingredients(table: pd.DataFrame) -> Figure:
     shown = table[table["ingredient"] != "everything"].sort_values("bits_saved")
     figure = new_figure(height=2.6)
     axes = figure.subplots()
-    errors = {"xerr": 1.96 * shown["standard_error"], "error_kw": {"elinewidth": 0.8}}
-    axes.barh(shown["description"], shown["bits_saved"], 0.65, color=SKY, ecolor=INK, **errors)
+    errors, line = 1.96 * shown["standard_error"], {"elinewidth": 0.8, "ecolor": INK}
+    axes.barh(
+        shown["description"], shown["bits_saved"], 0.65, color=SKY, xerr=errors, error_kw=line
+    )
     axes.axvline(0, color=INK, linewidth=0.6)
     axes.set_xlabel("Bits per trial saved on new people")
     axes.tick_params(axis="y", length=0)

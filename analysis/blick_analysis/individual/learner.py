@@ -1,7 +1,7 @@
 """The model, told as how a person reaches an answer. Use it to simulate people.
 
 >>> person = Person(tree, np.random.default_rng(0))
->>> chosen = person.choose(["dalmatian1"], ["dalmatian4", "labrador", "cat"])
+>>> chosen = person.choose(["dalmatian-1"], ["dalmatian-4", "labrador", "cat"])
 """
 
 from collections.abc import Sequence

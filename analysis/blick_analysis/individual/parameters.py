@@ -10,6 +10,12 @@ from scipy.special import expit, logit
 from blick_analysis.errors import InputError
 from blick_analysis.frames import Floats
 
+_SCALES: dict[str, tuple[np.ufunc, np.ufunc]] = {
+    "linear": (np.positive, np.positive),
+    "log": (np.log, np.exp),
+    "logit": (logit, expit),
+}
+
 
 class Parameter(NamedTuple):
     """Fitting works on the `scale`, where the prior is normal around `guess` with `prior_sd`."""
@@ -22,10 +28,10 @@ class Parameter(NamedTuple):
     def free(self, value: float) -> float:
         """From the value that people read to the scale of fitting."""
         with np.errstate(divide="ignore", invalid="ignore"):
-            return float({"linear": np.float64, "log": np.log, "logit": logit}[self.scale](value))
+            return float(_SCALES[self.scale][0](value))
 
     def natural(self, free: Floats) -> Floats:
-        return np.asarray({"linear": np.positive, "log": np.exp, "logit": expit}[self.scale](free))
+        return np.asarray(_SCALES[self.scale][1](free))
 
 
 # The guesses are the paper's learner with a little noise, and owe nothing to any data set.
