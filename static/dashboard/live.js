@@ -51,7 +51,10 @@ export function keepUpToDate() {
       const fresh = page.getElementById(part.id);
       if (!fresh || fingerprint(fresh) === shown.get(part) || isBeingCopied(part)) continue;
       shown.set(part, fingerprint(fresh));
+      const awaited = part.matches(":target > :has([data-busy])");
       swap(part, fresh);
+      // The file that was asked for on this page downloads as soon as it is ready.
+      if (awaited) part.querySelector("[data-awaited]")?.click();
     }
   }
 

@@ -23,4 +23,4 @@ function enterDemo(form) {
 
 document.querySelectorAll("[data-copy]").forEach(offerCopying);
 document.querySelectorAll("form[data-demo]").forEach(enterDemo);
-if (document.querySelector("[data-live]")) keepUpToDate();
+if (document.querySelector("[data-live]:not(#heading)")) keepUpToDate();

@@ -25,6 +25,7 @@ class Trial:
 class Reading:
     word: str
     item: str
+    author: str
     sentences: list[str]
     scale: int
     ratings: list[tuple[str, int]] = field(default_factory=list)
@@ -44,7 +45,7 @@ class Answers:
 def arrange(record: Record, study: Study) -> Answers:
     return Answers(
         _trials(record, study),
-        _readings(record),
+        _readings(record, study),
         _ratings(record),
         [(step.target, answer.value) for _, step, answer in record.answered(Attention)],
         [
@@ -69,10 +70,11 @@ def _trials(record: Record, study: Study) -> dict[int, Trial]:
     return trials
 
 
-def _readings(record: Record) -> dict[int, Reading]:
+def _readings(record: Record, study: Study) -> dict[int, Reading]:
     readings: dict[int, Reading] = {}
     for _, step, answer in record.answered(Probe):
-        new = Reading(step.word, step.item, step.sentences, step.scale)
+        author = study.passages[step.item].author
+        new = Reading(step.word, step.item, author, step.sentences, step.scale)
         readings.setdefault(step.trial, new).ratings.append((step.probe, answer.value))
     return readings
 

@@ -1,6 +1,8 @@
 """How many people stand where. Finishers come from the running tally, and are never scanned."""
 
+from bisect import bisect
 from collections import Counter
+from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import accumulate
 from typing import Any
@@ -50,15 +52,15 @@ class Census:
 
     @property
     def median_minutes(self) -> float | None:
-        spread = sorted((float(minutes), n) for minutes, n in self.under("minutes").items())
-        if not spread:
-            return None
-        ranks = list(accumulate(people for _, people in spread))
+        spread = {float(minutes): people for minutes, people in self.under("minutes").items()}
+        return sum(middle_two(spread)) / 2 if spread else None
 
-        def at(rank: int) -> float:
-            return next(spread[place][0] for place, upto in enumerate(ranks) if upto > rank)
 
-        return (at((ranks[-1] - 1) // 2) + at(ranks[-1] // 2)) / 2
+def middle_two(counts: Mapping[Any, int]) -> tuple[Any, Any]:
+    """The low and the high median of values that come with their frequencies."""
+    values = sorted(counts)
+    ranks = list(accumulate(counts[value] for value in values))
+    return values[bisect(ranks, (ranks[-1] - 1) // 2)], values[bisect(ranks, ranks[-1] // 2)]
 
 
 def is_quiet(study: Study, now_ms: int) -> sa.ColumnElement[bool]:
@@ -91,5 +93,5 @@ def has_simulated(connection: sa.Connection, study: Study) -> bool:
     return connection.execute(query).first() is not None
 
 
-def among(study: Study, *columns: Any) -> sa.Select[Any]:
+def among(study: Study, *columns: Any) -> Any:
     return sa.select(*columns).select_from(participants).where(participants.c.study == study.name)

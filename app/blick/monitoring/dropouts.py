@@ -1,16 +1,27 @@
-"""The phases of a study, and the one in which each dropout stopped."""
+"""The phases of a study, and where in them people dropped out."""
 
-from collections import Counter
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+from itertools import groupby
 
 import sqlalchemy as sa
 
-from blick.monitoring.census import UNFINISHED, among, is_quiet
+from blick.monitoring.census import UNFINISHED, among, is_quiet, middle_two
 from blick.participation.catalogue import Version
 from blick.participation.records import read_plan
 from blick.schedule.plan import sample_plans
-from blick.schedule.steps import phases_of
+from blick.schedule.steps import Step, phases_of
 from blick.storage.tables import participants
-from blick.study.definition import Study
+
+# A step's phase, its number in the phase from 1, and the phase's length.
+Place = tuple[str, int, int]
+
+
+@dataclass(frozen=True)
+class Dropouts:
+    people: int = 0
+    # Of the person in the middle.
+    median: Place | None = None
 
 
 class Phases:
@@ -18,7 +29,7 @@ class Phases:
 
     def __init__(self) -> None:
         self._of_versions: dict[tuple[str, int], list[str]] = {}
-        self._of_plans: dict[tuple[str, int, int], list[str]] = {}
+        self._places: dict[tuple[str, int, int], list[Place]] = {}
 
     def of(self, version: Version) -> list[str]:
         """In the order in which participants meet them."""
@@ -28,14 +39,26 @@ class Phases:
             self._of_versions[key] = list(dict.fromkeys(phases))
         return self._of_versions[key]
 
-    def dropouts(self, connection: sa.Connection, study: Study, now_ms: int) -> Counter[str]:
-        place = (participants.c.version, participants.c.steps_total, participants.c.steps_saved)
-        query = among(study, *place, sa.func.count(), sa.func.min(participants.c.id))
-        query = query.where(UNFINISHED, is_quiet(study, now_ms)).group_by(*place)
-        stopped: Counter[str] = Counter()
+    def dropouts(
+        self, connection: sa.Connection, current: Version, now_ms: int
+    ) -> dict[str, Dropouts]:
+        """By the phase of the first step that was not answered."""
+        study, columns = current.study, participants.c
+        how_far = (columns.version, columns.steps_total, columns.steps_saved)
+        query = among(study, *how_far, sa.func.count(), sa.func.min(columns.id))
+        query = query.where(UNFINISHED, is_quiet(study, now_ms)).group_by(*how_far)
+        stopped: dict[str, Counter[Place]] = defaultdict(Counter)
         for version, total, saved, people, someone in connection.execute(query).all():
             # One stored plan stands for all of its version and length.
-            if (shape := (study.name, version, total)) not in self._of_plans:
-                self._of_plans[shape] = phases_of(read_plan(connection, someone))
-            stopped[self._of_plans[shape][min(saved, total - 1)]] += people
-        return stopped
+            if (shape := (study.name, version, total)) not in self._places:
+                self._places[shape] = _places(read_plan(connection, someone))
+            place = self._places[shape][min(saved, total - 1)]
+            stopped[place[0]][place] += people
+        return dict.fromkeys(self.of(current), Dropouts()) | {
+            phase: Dropouts(own.total(), middle_two(own)[0]) for phase, own in stopped.items()
+        }
+
+
+def _places(plan: list[Step]) -> list[Place]:
+    lengths = [(phase, len(list(steps))) for phase, steps in groupby(phases_of(plan))]
+    return [(phase, step + 1, length) for phase, length in lengths for step in range(length)]

@@ -17,6 +17,8 @@ from blick.storage.tables import participants
 # A running job that has been silent for this long has lost its server.
 SILENT_SECONDS = 30
 WAITING = "Waiting for its turn"
+# The server queues pieces for a slow reader by their number, so each is small.
+PIECE_BYTES = 16_000
 
 
 @dataclass(frozen=True)
@@ -86,7 +88,7 @@ def read_file(database: Database, job: Job, file: str) -> Iterator[bytes]:
             part = connection.scalar(query)
         if part is None:
             return  # Discarded meanwhile. The browser misses the rest and fails the download.
-        yield part
+        yield from (part[at : at + PIECE_BYTES] for at in range(0, len(part), PIECE_BYTES))
         sent, number = sent + len(part), number + 1
 
 

@@ -22,6 +22,7 @@ from blick_analysis.errors import InputError
 
 PART_BYTES = 500_000
 BEAT_SECONDS = 1
+NICENESS = 10
 # Each withdrawal while the job runs spoils a try.
 TRIES = 3
 
@@ -92,11 +93,11 @@ class Runner:
             stdin=subprocess.DEVNULL,
             stdout=subprocess.DEVNULL,
             stderr=subprocess.PIPE,
-            creationflags=getattr(subprocess, "IDLE_PRIORITY_CLASS", 0),
+            creationflags=getattr(subprocess, "BELOW_NORMAL_PRIORITY_CLASS", 0),
         ) as process:
             try:
                 if sys.platform != "win32":
-                    os.setpriority(os.PRIO_PROCESS, process.pid, 19)
+                    os.setpriority(os.PRIO_PROCESS, process.pid, os.nice(0) + NICENESS)
                 complaint = self._wait(process, folder)
             finally:
                 process.kill()

@@ -1,7 +1,5 @@
 """The list of studies, a study's overview and controls, and its log."""
 
-from collections import Counter
-
 import sqlalchemy as sa
 from flask import Blueprint, Response, abort, flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
@@ -47,8 +45,7 @@ def overview(name: str) -> ResponseReturnValue:
     with looking_at(name) as (connection, subject):
         study, now_ms = subject.study, subject.now_ms
         census = take_census(connection, study, now_ms)
-        dropouts = Counter(dict.fromkeys(phases.of(subject.version), 0))
-        dropouts.update(phases.dropouts(connection, study, now_ms))
+        dropouts = phases.dropouts(connection, subject.version, now_ms)
         balance = read_balance(connection, study, census, subject.target, now_ms)
         report = read_jobs(connection, name, now_ms, kind="report").get("report")
     coverage = findings.coverage(study, census.tally)

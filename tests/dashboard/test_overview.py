@@ -1,0 +1,199 @@
+"""The overview's figures and controls, against what participants really did."""
+
+from collections import defaultdict
+from contextlib import closing
+from statistics import mean, stdev
+
+import pytest
+
+from blick.monitoring.balance import SLOTS_SHOWN
+from blick.monitoring.demonstration import Crowd
+from blick.monitoring.findings import generalization
+from blick.participation.tally import read_tally
+from blick.study.folders import BUILT_INS
+from tests.dashboard.desk import finisher, rows, starter, text
+from tests.support.servers import Visitor
+from tests.support.sites import edit, read_csv, set_key
+
+COUNTS = ("started", "active", "finished", "dropped", "duration")
+
+
+def counts(desk):
+    page = desk.page()
+    return [text(page.get_element_by_id(name)) for name in COUNTS]
+
+
+def panel(desk, name):
+    return desk.page().get_element_by_id(name)
+
+
+def slots(desk):
+    return [title.split(": ")[1] for title in panel(desk, "balance").xpath(".//@title")]
+
+
+def simulate(site, study, *shares):
+    with closing(Crowd(site.location, study, site.now_ms)) as crowd:
+        for share in shares:
+            crowd.take_part(share)
+
+
+def test_counts_dropouts_and_flags(desk, either_database):
+    admin = desk("online", url=either_database)
+    site = admin.site
+    assert counts(admin) == ["0", "0", "0", "0", "–"]
+    for steps in (0, 5, 30, 50, 60, 70):
+        starter(site, steps)
+    for minutes in (4, 7, 30):
+        finisher(site, minutes=minutes, choose=[])
+    finisher(site, minutes=8, choose=[], rate=5)
+    finisher(site).withdraw()
+    finisher(site, rate=5)
+    admin.act(f"/participants/{site.people()[-1].code}/exclude", reason="pilot")
+    starter(site, 3)
+    admin.act("/preview")
+
+    assert counts(admin) == ["13", "1", "4", "6", "7.5 min"]
+    assert "1 excluded, 1 withdrawn" in text(panel(admin, "counts"))
+    assert rows(panel(admin, "dropouts")) == [
+        ["Story", "1", "1 of 1"],
+        ["Familiarization", "1", "5 of 25"],
+        ["Trials", "1", "5 of 13"],
+        ["Ratings", "3", "22 of 63"],
+        ["Questionnaire", "0"],
+    ]
+    raised = {flag: count for flag, count in rows(panel(admin, "flags")) if count != "0"}
+    assert raised == {"Unvarying ratings": "1"}
+    assert text(panel(admin, "pairs-rated")) == "240"
+
+
+def test_balance_tells_filled_held_and_surplus_apart(desk, either_database):
+    admin = desk("children", url=either_database)
+    site = admin.site
+    admin.act("/target", target="6")
+    late = starter(site)
+    site.wait(11)
+    for _ in range(3):
+        finisher(site)
+    late.finish()
+    starter(site)
+    assert rows(panel(admin, "balance")) == [["one", "2", "0", "1"], ["three", "1", "1", "0"]]
+    assert slots(admin) == ["filled"] * 3 + ["held", "free", "free"]
+    site.wait(11)
+    assert slots(admin) == ["filled"] * 3 + ["free"] * 3
+
+    admin.act("/target", target="1000000")
+    assert len(slots(admin)) == SLOTS_SHOWN
+    assert "999,997 free" in text(panel(admin, "balance"))
+
+
+def test_an_edited_study_keeps_its_earlier_conditions_and_answers(desk, own_study):
+    folder = own_study("children")
+    admin = desk(folder)
+    finisher(admin.site)
+    set_key(folder, "example_sets", '"three"')
+    admin.site.register(folder)
+    assert rows(panel(admin, "balance")) == [["three", "0", "0", "0"], ["one", "1", "0", "0"]]
+    assert "1 example" in text(admin.page(f"/participants/{admin.site.people()[0].code}"))
+
+
+def test_the_plot_agrees_with_the_exported_choices(desk):
+    admin = desk("order-effects")
+    simulate(admin.site, "order-effects", 1, 1, 1, 1, 1, 0.9)
+    admin.act(f"/participants/{admin.site.people()[0].code}/exclude", reason="pilot")
+    export = admin.site.export()
+    people = read_csv(export / "participants.csv")
+    kept = {row["participant"] for row in people if row["status"] == "finished"}
+    choices = defaultdict(lambda: defaultdict(list))
+    for row in read_csv(export / "choices.csv"):
+        if row["participant"] in kept:
+            cell = choices[row["example_kind"], row["match"]]
+            cell[row["participant"]].append(int(row["selected"]))
+
+    with admin.site.database.read() as connection:
+        plot = generalization(read_tally(connection, "order-effects"))
+    assert len(choices) == 16
+    for (kind, match), own in choices.items():
+        rates, cell = [mean(each) for each in own.values()], plot[kind][match]
+        expected = (4, mean(rates), stdev(rates) / 2)
+        assert (cell.people, cell.mean, cell.standard_error) == pytest.approx(expected, abs=1e-4)
+    drawn = panel(admin, "generalization").xpath(".//text/text()")
+    assert drawn == [f"{100 * cell.mean:.0f}" for own in plot.values() for cell in own.values()]
+
+
+def test_every_built_in_study_has_its_pages_and_marks_simulated_people(desk):
+    admin = desk(*BUILT_INS)
+    for study in BUILT_INS:
+        admin.home = f"/studies/{study}"
+        paths = ["", "/participants", "/downloads", "/log", "/projector"]
+        assert not any("Simulated" in text(admin.page(path)) for path in paths)
+        simulate(admin.site, study, 1, 0.6)
+        paths += [f"/participants/{person.code}" for person in admin.site.people()[-2:]]
+        assert all("Simulated data" in text(admin.page(path)) for path in paths)
+        assert all("Simulated" in row[1] for row in rows(admin.page("/participants")))
+        answers = admin.page(paths[-2])
+        assert len(answers.find_class("trial")) == (3 if study == "children" else 12)
+        assert bool(answers.find_class("picture")) == (study != "sentences")
+    assert admin.get("/").text.count(">Simulated<") == len(BUILT_INS)
+
+
+def test_state_and_target_stop_newcomers_only(desk):
+    admin = desk("children")
+    begun = starter(admin.site)
+
+    def newcomer():
+        return Visitor(admin.site, "children").enrol()[1].get("error")
+
+    for state in ("paused", "closed"):
+        admin.act("/state", state=state)
+        assert newcomer() == state
+    assert begun.finish()["completion"]
+    admin.act("/state", state="open")
+    admin.act("/target", target="1")
+    assert newcomer() == "full"
+    assert "Full" in text(panel(admin, "heading"))
+    assert "A multiple of 2" in text(admin.page())
+
+    for wrong in ("0", "-3", "2.5", "many", "9" * 30):
+        admin.act("/target", target=wrong)
+        assert "whole number from 1" in text(admin.page())
+    admin.act("/state", state="full")
+    assert newcomer() == "full"
+    admin.act("/target", target="")
+    assert newcomer() is None
+    assert [what for _, _, what in rows(admin.page("/log"))] == [
+        "removed the target",
+        "set the target to 1",
+        "opened the study",
+        "closed the study",
+        "paused the study",
+    ]
+
+
+def test_a_preview_starts_at_any_phase_and_counts_for_nothing(desk):
+    admin = desk("online")
+    phases = admin.page().xpath("//select[@name='phase']/option/@value")
+    assert phases == ["", "familiarization", "trials", "ratings", "questionnaire"]
+    for phase in phases:
+        link = admin.post(f"{admin.home}/preview", phase=phase).location
+        visitor = Visitor(admin.site, "online", token=link.removeprefix("/s/online#token="))
+        assert visitor.enrol(consent=False)[1]["preview"]
+        assert visitor.steps[0].get("page", visitor.steps[0]["kind"]) == (phase or "story")
+    visitor.finish()
+    assert counts(admin)[:4] == ["0"] * 4
+    assert slots(admin) == []
+    admin.act("/preview", phase="dessert")
+    assert "no phase called dessert" in text(admin.page())
+
+
+def test_the_link_suits_the_recruiter_and_the_network(desk, own_study):
+    folder = own_study("sentences", service='"prolific"')
+    edit(folder / "study.toml", 'code = ""', 'code = "DONE"')
+    link = panel(desk(folder), "link").value
+    assert link.startswith("http://localhost/s/ours?PROLIFIC_PID={{%PROLIFIC_PID%}}&")
+
+    admin = desk("children", network_sites=("http://192.0.2.7:8000",))
+    (warning,) = admin.page().find_class("warning")
+    assert "only on this computer" in text(warning)
+    assert warning.xpath("a/@href") == ["http://192.0.2.7:8000/dashboard/"]
+    admin.home = "/studies/ours"
+    assert "started without this study" in text(admin.page())

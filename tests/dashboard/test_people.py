@@ -1,0 +1,141 @@
+"""Finding participants, and acting on one."""
+
+import lxml.html
+
+from blick.monitoring import roster
+from tests.dashboard.desk import finisher, rows, starter, text
+from tests.support.servers import Visitor
+
+MARKUP = '<img src=x onerror="alert(1)">'
+
+
+def found(desk, **query):
+    return [row[0] for row in rows(desk.page("/participants", **query))]
+
+
+def test_search_filters_and_pages(desk, either_database, monkeypatch):
+    admin = desk("children", url=either_database)
+    site = admin.site
+    starter(site, params={"PROLIFIC_PID": "Quiet_One"})
+    site.wait(11)
+    finisher(site, params={"PROLIFIC_PID": "quietXone"}, ask=False)
+    finisher(site, ask=True)
+    finisher(site, ask=False)
+    starter(site)
+    admin.act("/preview")
+    dropped, careful, careless, excluded, active, preview = (p.code for p in site.people())
+    admin.act(f"/participants/{excluded}/exclude", reason="The parent answered")
+
+    for query, expected in (
+        ({}, [active, excluded, careless, careful, dropped]),
+        ({"status": "active"}, [active]),
+        ({"status": "finished"}, [careless, careful]),
+        ({"status": "dropped"}, [dropped]),
+        ({"status": "excluded"}, [excluded]),
+        ({"status": "preview"}, [preview]),
+        ({"flag": "any"}, [careless]),
+        ({"flag": "other_domain"}, [careless]),
+        ({"flag": "left_tab"}, []),
+        ({"text": " QUIET "}, [careful, dropped]),
+        ({"text": "quiet_"}, [dropped]),
+        ({"text": "quiet", "status": "finished"}, [careful]),
+        ({"text": active[2:]}, [active]),
+        ({"text": "parent"}, [excluded]),
+        ({"text": "%' OR 1=1 --"}, []),
+        ({"before": "9" * 30, "status": "active"}, [active]),
+    ):
+        assert found(admin, **query) == expected, query
+    assert admin.get(f"{admin.home}/participants", text="\0").status_code == 400
+    assert admin.get(f"{admin.home}/participants/p0").status_code == 404
+    assert admin.get("/studies/other").status_code == 404
+
+    monkeypatch.setattr(roster, "PAGE_SIZE", 2)
+    pages, links = [], [f"{admin.home}/participants"]
+    while links:
+        page = admin.page(links[0].partition(admin.home)[2])
+        pages.append([row[0] for row in rows(page)])
+        links = page.xpath("//a[.='Older']/@href")
+    assert pages == [[active, excluded], [careless, careful], [dropped]]
+
+
+def test_the_pictures_are_the_ones_that_were_chosen(desk):
+    admin = desk("online")
+    visitor = finisher(admin.site, rate=7)
+    urls = visitor.enrol()[1]["pictures"]
+    page = admin.page(f"/participants/{admin.site.people()[0].code}")
+    trials = [step for step in visitor.steps if step["kind"] == "choose"]
+    for step, trial in zip(trials, page.find_class("trial"), strict=True):
+        examples, chosen = (set(part.xpath(".//img/@src")) for part in trial)
+        assert examples == {urls[key].removeprefix("..") for key in step["examples"]}
+        assert chosen == {urls[key].removeprefix("..") for key in step["objects"][:3]}
+    (rated,) = page.xpath("//details[.//img]")
+    assert text(rated).startswith("Rated 7")
+    assert len(rated.find_class("pair")) == 60
+
+
+def test_exclusion_needs_a_reason_can_be_undone_and_is_logged(desk, either_database):
+    admin = desk("online", url=either_database)
+    finisher(admin.site, params={"PROLIFIC_PID": MARKUP}, questionnaire={"comments": MARKUP})
+    code = admin.site.people()[0].code
+    person = f"/participants/{code}"
+    for reason in (" ", "x" * 501):
+        admin.act(f"{person}/exclude", reason=reason)
+        assert "Give a reason" in text(admin.page(person))
+    assert admin.site.people()[0].status == "finished"
+
+    admin.act(f"{person}/exclude", reason=MARKUP)
+    assert admin.site.people()[0].exclusion_reason == MARKUP
+    for page in (admin.page(person), admin.page("/participants", text=MARKUP), admin.page("/log")):
+        assert MARKUP in text(page)
+        assert not page.xpath("//*[@onerror]")
+    admin.act(f"{person}/include")
+    assert admin.site.people()[0].status == "finished"
+    assert [entry[1:] for entry in rows(admin.page("/log"))] == [
+        ["admin", f"undid the exclusion of {code}"],
+        ["admin", f"excluded {code} {MARKUP}"],
+    ]
+
+
+def test_a_resume_link_carries_on_the_run_and_is_shown_once(desk):
+    admin = desk("children")
+    first = starter(admin.site, 5)
+    person = f"/participants/{admin.site.people()[0].code}"
+    page = lxml.html.fromstring(admin.post(f"{admin.home}{person}/resume-link").text)
+    address, token = page.get_element_by_id("resume-link").value.split("#token=")
+    assert address == "http://localhost/s/children"
+    _, run = Visitor(admin.site, "children", token=token).enrol(consent=False)
+    assert (run["steps"], run["saved"]) == (first.steps, [0, 1, 2, 3, 4])
+    later = admin.get(admin.home + person).text
+    assert "issued a resume link" in later
+    assert token not in later
+
+
+def test_deletion_and_withdrawal_leave_only_a_code_in_the_log(desk, either_database):
+    admin = desk("online", url=either_database)
+    site, private = admin.site, ["private-comment", "private-id", "private-reason"]
+    visitors = [
+        finisher(site, params={"PROLIFIC_PID": id_}, questionnaire={"comments": private[0]})
+        for id_ in ("private-id-1", "private-id-2")
+    ]
+    deleted, withdrawn = (person.code for person in site.people())
+    for code in (deleted, withdrawn):
+        admin.act(f"/participants/{code}/exclude", reason="private-reason")
+
+    def on_disk():
+        stored = b"".join(path.read_bytes() for path in site.location.data.glob("*"))
+        return [each for each in private if each.encode() in stored]
+
+    assert on_disk() == ([] if either_database else private)
+    admin.act(f"/participants/{deleted}/delete")
+    assert len(site.people()) == 2
+    admin.act(f"/participants/{deleted}/delete", sure="yes")
+    visitors[1].withdraw()
+
+    assert site.people() == on_disk() == []
+    assert visitors[0].send()[0] == 410
+    assert [what for _, _, what in rows(admin.page("/log"))] == [
+        f"deleted {deleted}",
+        f"excluded {withdrawn}",
+        f"excluded {deleted}",
+    ]
+    assert admin.post(f"{admin.home}/participants/{deleted}/delete", sure="yes").status_code == 404
