@@ -19,7 +19,13 @@ from blick_analysis.tree import Tree
 
 MOST_GROUPS = 60
 BLANK = "(blank)"
-_FACTORS = ("order", "timing", "blocking", "labels", "sampling")
+_FACTORS = {
+    "order": "{}",
+    "timing": "{}",
+    "blocking": "{} trials",
+    "labels": "{} words",
+    "sampling": "{} picks",
+}
 
 
 @dataclass(frozen=True)
@@ -120,6 +126,5 @@ def _conditions(people: pd.DataFrame, groups: dict[str, list[str]]) -> dict[str,
         levels = {name: set(people.loc[members, factor]) for name, members in groups.items()}
         if all(len(one) == 1 for one in levels.values()) and len(set().union(*levels.values())) > 1:
             for name, (level,) in levels.items():
-                # `same` or `mixed` would say nothing without the factor's name.
-                described[name].append(f"{level} {factor}" if factor in _FACTORS[2:] else level)
+                described[name].append(_FACTORS[factor].format(level))
     return {name: ", ".join(levels) for name, levels in described.items()}

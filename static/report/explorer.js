@@ -66,7 +66,7 @@ function describe(node) {
 }
 
 function showBeliefs(posterior) {
-  const ranked = nodes.map((node, h) => [node, posterior[h]]).filter(([, p]) => p >= 0.005);
+  const ranked = nodes.map((node, h) => [node, posterior[h]]).filter(([, p]) => p >= 0.0005);
   ranked.sort((a, b) => b[1] - a[1]);
   marks.replaceChildren();
   ranked.forEach(([node, p], rank) => {
