@@ -18,6 +18,7 @@ def upgrade() -> None:
     op.create_index("ix_participants_study_id", "participants", ["study", "id"])
     for name, few in {
         "excluded": sa.column("exclusion_reason").is_not(None),
+        "flagged": sa.column("flags") != "",
         "preview": sa.column("preview") == sa.true(),
         "simulated": sa.column("simulated") == sa.true(),
         "surplus": sa.column("surplus") == sa.true(),

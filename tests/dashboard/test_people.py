@@ -40,6 +40,8 @@ def test_search_filters_and_pages(desk, either_database, monkeypatch):
         ({"text": "quiet_"}, [dropped]),
         ({"text": "quiet", "status": "finished"}, [careful]),
         ({"text": active[2:]}, [active]),
+        ({"text": active}, [active]),
+        ({"text": "Quiet_One"}, [dropped]),
         ({"text": "parent"}, [excluded]),
         ({"text": "%' OR 1=1 --"}, []),
         ({"before": "9" * 30, "status": "active"}, [active]),

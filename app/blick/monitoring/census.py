@@ -2,10 +2,11 @@
 
 from bisect import bisect
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import accumulate
-from typing import Any
+from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
@@ -19,7 +20,20 @@ PREVIEW = participants.c.preview == sa.true()
 SIMULATED = participants.c.simulated == sa.true()
 SURPLUS = participants.c.surplus == sa.true()
 EXCLUDED = participants.c.exclusion_reason.is_not(None)
+# Not as a parameter, which would keep the database from using its index of the flagged.
+FLAGGED = participants.c.flags != sa.literal_column("''")
 UNFINISHED = sa.and_(participants.c.finished_ms.is_(None), ~PREVIEW, ~EXCLUDED)
+
+
+class Unfinished(NamedTuple):
+    """Those who have come equally far in plans of one version and length."""
+
+    version: int
+    steps_total: int
+    steps_saved: int
+    people: int
+    dropped: int
+    someone: int
 
 
 @dataclass(frozen=True)
@@ -27,10 +41,8 @@ class Census:
     """Everyone who started is active, finished, dropped, excluded or erased. Previews are not."""
 
     tally: dict[str, float]
-    active: int
-    dropped: int
+    unfinished: Sequence[Unfinished]
     excluded: int
-    simulated: bool
 
     def count(self, key: str) -> int:
         return round(self.tally.get(key, 0))
@@ -40,6 +52,14 @@ class Census:
         prefix = f"{heading}|"
         own = (key for key in self.tally if key.startswith(prefix))
         return +Counter({key.removeprefix(prefix): self.count(key) for key in own})
+
+    @cached_property
+    def dropped(self) -> int:
+        return sum(group.dropped for group in self.unfinished)
+
+    @cached_property
+    def active(self) -> int:
+        return sum(group.people for group in self.unfinished) - self.dropped
 
     @property
     def finished(self) -> int:
@@ -75,16 +95,15 @@ def standing_of(person: Participant, study: Study, now_ms: int) -> str:
 
 
 def take_census(connection: sa.Connection, study: Study, now_ms: int) -> Census:
-    everyone = sa.func.count()
+    columns, everyone = participants.c, sa.func.count()
+    how_far = (columns.version, columns.steps_total, columns.steps_saved)
     quiet = everyone.filter(is_quiet(study, now_ms))
-    unfinished, dropped = connection.execute(among(study, everyone, quiet).where(UNFINISHED)).one()
-    excluded = connection.execute(among(study, everyone).where(EXCLUDED, ~PREVIEW)).scalar_one()
+    groups = among(study, *how_far, everyone, quiet, sa.func.min(columns.id))
+    unfinished = connection.execute(groups.where(UNFINISHED).group_by(*how_far)).all()
     return Census(
-        tally=read_tally(connection, study.name),
-        active=unfinished - dropped,
-        dropped=dropped,
-        excluded=excluded,
-        simulated=has_simulated(connection, study),
+        read_tally(connection, study.name),
+        list(map(Unfinished._make, unfinished)),
+        connection.execute(among(study, everyone).where(EXCLUDED, ~PREVIEW)).scalar_one(),
     )
 
 

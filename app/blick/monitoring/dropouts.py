@@ -6,12 +6,11 @@ from itertools import groupby
 
 import sqlalchemy as sa
 
-from blick.monitoring.census import UNFINISHED, among, is_quiet, middle_two
+from blick.monitoring.census import Census, middle_two
 from blick.participation.catalogue import Version
 from blick.participation.records import read_plan
 from blick.schedule.plan import sample_plans
 from blick.schedule.steps import Step, phases_of
-from blick.storage.tables import participants
 
 # A step's phase, its number in the phase from 1, and the phase's length.
 Place = tuple[str, int, int]
@@ -40,20 +39,18 @@ class Phases:
         return self._of_versions[key]
 
     def dropouts(
-        self, connection: sa.Connection, current: Version, now_ms: int
+        self, connection: sa.Connection, current: Version, census: Census
     ) -> dict[str, Dropouts]:
         """By the phase of the first step that was not answered."""
-        study, columns = current.study, participants.c
-        how_far = (columns.version, columns.steps_total, columns.steps_saved)
-        query = among(study, *how_far, sa.func.count(), sa.func.min(columns.id))
-        query = query.where(UNFINISHED, is_quiet(study, now_ms)).group_by(*how_far)
         stopped: dict[str, Counter[Place]] = defaultdict(Counter)
-        for version, total, saved, people, someone in connection.execute(query).all():
+        for version, total, saved, _, dropped, someone in census.unfinished:
+            if not dropped:
+                continue
             # One stored plan stands for all of its version and length.
-            if (shape := (study.name, version, total)) not in self._places:
+            if (shape := (current.study.name, version, total)) not in self._places:
                 self._places[shape] = _places(read_plan(connection, someone))
             place = self._places[shape][min(saved, total - 1)]
-            stopped[place[0]][place] += people
+            stopped[place[0]][place] += dropped
         return dict.fromkeys(self.of(current), Dropouts()) | {
             phase: Dropouts(own.total(), middle_two(own)[0]) for phase, own in stopped.items()
         }

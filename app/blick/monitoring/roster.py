@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import sqlalchemy as sa
 
-from blick.monitoring.census import EXCLUDED, PREVIEW, SURPLUS, UNFINISHED, is_quiet
+from blick.monitoring.census import EXCLUDED, FLAGGED, PREVIEW, SURPLUS, UNFINISHED, among, is_quiet
 from blick.participation.flags import FLAGS
 from blick.participation.records import Participant, read_participants
 from blick.storage.tables import participants
@@ -42,13 +42,22 @@ def find_people(
     query = participants.select().filter_by(study=study.name)
     query = query.where(statuses.get(search.status, ~PREVIEW))
     if search.flag == ANY_FLAG:
-        query = query.where(columns.flags != "")
+        query = query.where(FLAGGED)
     elif search.flag in FLAGS:
-        query = query.where(columns.flags.contains(search.flag))
+        query = query.where(FLAGGED, columns.flags.contains(search.flag))
     if search.text:
-        searched = (columns.code, columns.recruiter_id, columns.exclusion_reason)
-        query = query.where(sa.or_(*(c.icontains(search.text, autoescape=True) for c in searched)))
+        query = query.where(_matching(connection, study, search.text))
     if search.before is not None:
         query = query.where(columns.id < search.before)
     people = read_participants(connection, query.order_by(columns.id.desc()).limit(PAGE_SIZE + 1))
     return people[:PAGE_SIZE], people[PAGE_SIZE - 1].id if people[PAGE_SIZE:] else None
+
+
+def _matching(connection: sa.Connection, study: Study, text: str) -> sa.ColumnElement[bool]:
+    """A whole code or id finds its owner by an index. Anything else is looked for in every row."""
+    names = (participants.c.code, participants.c.recruiter_id)
+    for name in names:
+        if owner := connection.scalar(among(study, participants.c.id).where(name == text)):
+            return participants.c.id == int(owner)
+    searched = (*names, participants.c.exclusion_reason)
+    return sa.or_(*(column.icontains(text, autoescape=True) for column in searched))

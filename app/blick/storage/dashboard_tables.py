@@ -61,6 +61,7 @@ job_parts = sa.Table(
 sa.Index("ix_participants_study_id", participants.c.study, participants.c.id)
 for _name, _few in {
     "excluded": participants.c.exclusion_reason.is_not(None),
+    "flagged": participants.c.flags != "",
     "preview": participants.c.preview == sa.true(),
     "simulated": participants.c.simulated == sa.true(),
     "surplus": participants.c.surplus == sa.true(),

@@ -45,7 +45,7 @@ def overview(name: str) -> ResponseReturnValue:
     with looking_at(name) as (connection, subject):
         study, now_ms = subject.study, subject.now_ms
         census = take_census(connection, study, now_ms)
-        dropouts = phases.dropouts(connection, subject.version, now_ms)
+        dropouts = phases.dropouts(connection, subject.version, census)
         balance = read_balance(connection, study, census, subject.target, now_ms)
         report = read_jobs(connection, name, now_ms, kind="report").get("report")
     coverage = findings.coverage(study, census.tally)
