@@ -16,6 +16,7 @@ from blick_analysis.individual.parameters import (
     VARYING,
     Population,
 )
+from blick_analysis.individual.question import LEVELS
 
 _LOADING_SD, _SALIENCE_SD, _OBJECT_SD, _PAIR_SD = 1.0, 1.5, 0.7, 0.8
 _REACH = 12.0  # In prior SDs. The search stays within it, so that no trial step overflows.
@@ -35,6 +36,10 @@ class Estimator:
         self._scores = points(POINTS_AT_ONCE)
         self._inside = members.flat[cohort.pair_codes]
         self._objects = cohort.pair_codes % members.shape[1]
+        asked = [one.nodes for block in cohort.blocks for one in block.trials.questions]
+        rivals = np.isin(np.arange(len(members)), np.concatenate(asked))
+        rivals[-1] = False
+        self._by_level = np.eye(len(LEVELS))[cohort.space.levels] * rivals[:, None]
         shape = (len(VARYING), len(TRAITS))
         sizes = [len(PARAMETERS), shape[0] * shape[1], *members.shape, len(self._inside)]
         self._cuts = np.cumsum(sizes)[:-1]
@@ -89,7 +94,7 @@ class Estimator:
         return Population(
             {name: float(one.natural(value)) for (name, one), value in values},
             loadings.reshape(len(VARYING), -1),
-            salience,
+            self._centred(salience),
             typicality,
         )
 
@@ -129,7 +134,13 @@ class Estimator:
     def _setting(self, vector: Floats) -> Setting:
         typical, loadings, salience, of_objects, of_pairs = np.split(vector, self._cuts)
         people = typical[:, None] + MOVES @ loadings.reshape(len(VARYING), -1) @ self._scores
-        return Setting(people, salience, of_pairs + self._inside * of_objects[self._objects])
+        typicality = of_pairs + self._inside * of_objects[self._objects]
+        return Setting(people, self._centred(salience), typicality)
+
+    def _centred(self, salience: Floats) -> Floats:
+        """Within a level, saliences average zero: otherwise they would take over from β."""
+        means = salience @ self._by_level / np.maximum(self._by_level.sum(axis=0), 1)
+        return np.asarray(salience - self._by_level @ means)
 
     def _gather(self, slope: Setting) -> Floats:
         objects = len(self.cohort.space.tree.objects)
@@ -137,7 +148,7 @@ class Estimator:
             [
                 slope.people.sum(axis=1),
                 (MOVES.T @ slope.people @ self._scores.T).ravel(),
-                slope.salience,
+                self._centred(slope.salience),
                 np.bincount(self._objects, slope.typicality * self._inside, objects),
                 slope.typicality,
             ]
