@@ -35,7 +35,7 @@ def utc_ms() -> int:
 
 
 class Database:
-    def __init__(self, location: Location, clock: Callable[[], int] = utc_ms) -> None:
+    def __init__(self, location: Location | Path, clock: Callable[[], int] = utc_ms) -> None:
         self.now_ms = clock
         self.url = database_url(location)
         self.is_sqlite = self.url.get_backend_name() == "sqlite"
@@ -81,6 +81,20 @@ class Database:
         failed_at = self._write_failed_at
         return failed_at is not None and time.monotonic() - failed_at < within_seconds
 
+    def use_write_ahead_log(self) -> None:
+        """Lets SQLite's readers and its writer work at once. The file remembers the choice."""
+        deadline = time.monotonic() + WAIT_SECONDS
+        while self.is_sqlite:
+            try:
+                with self.read() as connection:
+                    connection.exec_driver_sql("PRAGMA journal_mode=WAL")
+                return
+            except sa.exc.OperationalError as error:
+                # Of two processes that make the switch at once, one is refused without a wait.
+                if "locked" not in str(error.orig) or time.monotonic() > deadline:
+                    raise
+                time.sleep(0.05)
+
     def erase_log(self) -> None:
         """Empty SQLite's write-ahead log, which still holds rows that were just deleted."""
         if self.is_sqlite:
@@ -109,9 +123,11 @@ class Database:
         self.engine.dispose()
 
 
-def database_url(location: Location) -> sa.URL:
+def database_url(location: Location | Path) -> sa.URL:
+    if isinstance(location, Path):
+        return sa.URL.create("sqlite", database=str(location.resolve()))
     if not location.url:
-        return sa.URL.create("sqlite", database=str((location.data / SQLITE_FILE).resolve()))
+        return database_url(location.data / SQLITE_FILE)
     expected = "Give --database as postgresql://USER:PASSWORD@HOST/NAME or sqlite:///FILE."
     try:
         url = sa.make_url(location.url)
@@ -120,7 +136,7 @@ def database_url(location: Location) -> sa.URL:
     if url.get_backend_name() in ("postgres", "postgresql"):
         return url.set(drivername="postgresql+psycopg")
     if url.get_backend_name() == "sqlite" and url.database not in (None, "", ":memory:"):
-        return sa.URL.create("sqlite", database=str(Path(url.database or "").resolve()))
+        return database_url(Path(url.database or ""))
     raise InputError(f"blick cannot keep its data in {url}. {expected}")
 
 

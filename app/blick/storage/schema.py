@@ -3,14 +3,16 @@
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from importlib.resources import files
+from pathlib import Path
 
 import sqlalchemy as sa
 
-from blick.storage.database import Database
+from blick.storage.database import FAILURES, Database
 from blick.storage.location import Location
 from blick_analysis.errors import InputError
 
 MIGRATIONS = files("blick_migrations")
+REVISION_TABLE = "alembic_version"
 START_UP_LOCK = 0x626C69636B
 
 
@@ -22,7 +24,19 @@ def revisions() -> list[str]:
 
 @contextmanager
 def opened(location: Location, *, create: bool = False) -> Iterator[Database]:
-    """The migrated database, for one command. A failure of the database becomes its message."""
+    """The migrated database, for one command."""
+    with connected(location, create=create) as database:
+        found = revision_of(database, may_be_empty=create)
+        database.use_write_ahead_log()
+        if found != revisions()[-1]:
+            with alone(database) as connection:
+                upgrade(connection)
+        yield database
+
+
+@contextmanager
+def connected(location: Location | Path, *, create: bool = False) -> Iterator[Database]:
+    """The database as it is. A failure of the database becomes the command's message."""
     with closing(Database(location)) as database:
         if database.file and not database.file.exists():
             if not create:
@@ -33,10 +47,9 @@ def opened(location: Location, *, create: bool = False) -> Iterator[Database]:
             database.file.parent.mkdir(parents=True, exist_ok=True)
             database.file.touch(mode=0o600)
         try:
-            _migrate(database, create=create)
             yield database
-        except sa.exc.DBAPIError as error:
-            cause = " ".join(str(error.orig).split())
+        except FAILURES as error:
+            cause = " ".join(str(getattr(error, "orig", error)).split())
             raise InputError(f"The database {database} cannot be used: {cause}") from error
 
 
@@ -51,29 +64,26 @@ def alone(database: Database) -> Iterator[sa.Connection]:
         yield connection
 
 
-def _migrate(database: Database, *, create: bool) -> None:
+def revision_of(database: Database, *, may_be_empty: bool = False) -> str | None:
+    """Refuses a schema that this version of blick does not know."""
     with database.read() as connection:
-        found = _revision(connection)
-        if found is None and not create:
-            raise InputError(f"{database} holds no blick data: no study has been served from it.")
-        if found and found not in revisions():
-            raise InputError(
-                f"{database} was written by a newer blick (schema {found}; this one knows up to "
-                f"{revisions()[-1]}). Upgrade blick. The database has not been changed."
-            )
-        if database.is_sqlite:
-            connection.exec_driver_sql("PRAGMA journal_mode=WAL")
-    if found != revisions()[-1]:
-        from alembic import command, config
-
-        with alone(database) as connection:
-            settings = config.Config(attributes={"connection": connection})
-            settings.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
-            command.upgrade(settings, "head")
+        found: str | None = None
+        if sa.inspect(connection).has_table(REVISION_TABLE):
+            found = connection.scalar(sa.text(f"SELECT version_num FROM {REVISION_TABLE}"))
+    if found is None and not may_be_empty:
+        raise InputError(f"{database} holds no blick data: no study has been served from it.")
+    if found and found not in revisions():
+        raise InputError(
+            f"{database} was written by a newer blick (schema {found}; this one knows up to "
+            f"{revisions()[-1]}). Upgrade blick. The database has not been changed."
+        )
+    return found
 
 
-def _revision(connection: sa.Connection) -> str | None:
-    if not sa.inspect(connection).has_table("alembic_version"):
-        return None
-    revision: str | None = connection.scalar(sa.text("SELECT version_num FROM alembic_version"))
-    return revision
+def upgrade(connection: sa.Connection, revision: str | None = None) -> None:
+    """Migrate to this revision, or to the latest, within the caller's transaction."""
+    from alembic import command, config
+
+    settings = config.Config(attributes={"connection": connection})
+    settings.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
+    command.upgrade(settings, revision or "head")
