@@ -23,7 +23,7 @@ def find_program(name, *folders):
 
 
 class Cluster:
-    def __init__(self, folder):
+    def __init__(self, folder, fsync):
         debian = sorted(Path("/usr/lib/postgresql").glob("*/bin"), reverse=True)
         self.programs = find_program("pg_ctl", *debian).resolve().parent
         self.folder, self.port = folder, free_port()
@@ -38,6 +38,7 @@ class Cluster:
                 "listen_addresses = '127.0.0.1'\n"
                 "unix_socket_directories = ''\n"
                 "shared_buffers = 32MB\n"
+                f"fsync = {fsync}\n"
             )
 
     def run(self, program, *arguments):
@@ -65,10 +66,11 @@ class Cluster:
 
 
 @contextmanager
-def running_cluster():
+def running_cluster(fsync=False):
+    """Without fsync, commits still outlive a crash of the processes, which is all a test causes."""
     # Not under pytest's own folder, which only its owner may enter.
     with tempfile.TemporaryDirectory(prefix="blick-postgres-") as folder:
-        cluster = Cluster(Path(folder))
+        cluster = Cluster(Path(folder), fsync)
         cluster.start()
         try:
             yield cluster

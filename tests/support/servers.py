@@ -35,10 +35,10 @@ class Server:
         self.http = urllib3.PoolManager(maxsize=64, retries=False, timeout=30)
         self.process = None
 
-    def start(self, wait=True):
+    def start(self, wait=True, **options):
         with self.log.open("a") as log:
             command = [*BLICK, "serve", *self.arguments]
-            self.process = subprocess.Popen(command, stdout=log, stderr=log)
+            self.process = subprocess.Popen(command, stdout=log, stderr=log, **options)
         return self.wait() if wait else self
 
     def wait(self):
@@ -53,12 +53,14 @@ class Server:
     def output(self):
         return self.log.read_text(encoding="utf-8")
 
+    def processes(self):
+        top = psutil.Process(self.process.pid)
+        return [top, *top.children(recursive=True)]
+
     def kill(self):
         """Ends the server and its worker at once, as a power cut would."""
         if self.process and self.process.poll() is None:
-            top = psutil.Process(self.process.pid)
-            family = [top, *top.children(recursive=True)]
-            for process in family:
+            for process in self.processes():
                 with suppress(psutil.NoSuchProcess):
                     process.kill()
             self.process.wait()

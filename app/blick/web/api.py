@@ -1,5 +1,6 @@
 """The calls that a participant's browser makes."""
 
+import json
 import logging
 from typing import Any, TypeVar
 
@@ -126,8 +127,16 @@ def _token() -> str:
 
 def _decoded(body: bytes, shape: type[Body]) -> Body:
     try:
-        return msgspec.json.decode(body, type=shape)
-    except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
+        try:
+            return msgspec.json.decode(body, type=shape)
+        except msgspec.ValidationError:
+            raise
+        except msgspec.DecodeError:
+            # A browser sends half an emoji as an escape that msgspec refuses. It becomes "?",
+            # or one typed answer would block every other in the participant's queue.
+            mended = json.dumps(json.loads(body), ensure_ascii=False).encode(errors="replace")
+            return msgspec.json.decode(mended, type=shape)
+    except (msgspec.DecodeError, ValueError, RecursionError) as error:
         raise RefusalError("bad_request", f"{error}.") from error
 
 

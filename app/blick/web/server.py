@@ -12,7 +12,7 @@ import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
-from contextlib import suppress
+from contextlib import closing, suppress
 from functools import partial
 from multiprocessing import get_context, parent_process
 
@@ -25,7 +25,8 @@ from blick.web.config import Prepared, ServerConfig
 from blick_analysis.errors import InputError
 
 CONNECTIONS = 8192
-STOP_SECONDS = 10
+# For requests under way. One that is cut off was never acknowledged, so the page sends it again.
+STOP_SECONDS = 3
 
 
 def check_address(host: str, port: int) -> str:
@@ -67,6 +68,16 @@ def run(config: ServerConfig, address: str, port: int, on_ready: Callable[[], ob
         server.on_startup(partial(signal.signal, signal.SIGHUP, signal.getsignal(signal.SIGHUP)))
     threading.Thread(target=_when_listening, args=(address, port, on_ready), daemon=True).start()
     server.serve(target_loader=partial(_load_app, config), wrap_loader=False)
+    _fold_log(config.location)
+
+
+def _fold_log(location: Location) -> None:
+    """SQLite's last connection folds the log into the file, which can then be copied alone."""
+    from blick.storage.database import FAILURES, Database
+
+    with suppress(*FAILURES), closing(Database(location)) as database:
+        if database.file and database.file.exists():
+            database.erase_log()
 
 
 def _allow_many_connections() -> None:
