@@ -106,3 +106,12 @@ def test_an_item_with_no_known_word_scores_worst(evaluate, tmp_path):
     (tmp_path / "c").write_text("1\t___ zzz\tcat,car\t5,1\n", encoding="utf-8")
     assert evaluate("definitions", tmp_path / "d")["median_rank"] == 66
     assert evaluate("chimeras", tmp_path / "c")["rho"] == 0
+
+
+def test_every_word_of_a_space_can_be_hidden_at_once(blick, tmp_path):
+    (tmp_path / "glove").write_text("cat 1 0.1\ndog 1 0.2\ncar 0 1\n", encoding="utf-8")
+    (tmp_path / "d").write_text("cat\t___ dog\ndog\t___ cat\ncar\t___ dog\n", encoding="utf-8")
+    arguments = ("definitions", tmp_path / "d", "--vectors", tmp_path / "glove")
+    assert "ours .444 [.333; .500] 2 [2; 3]" in " ".join(
+        blick("text", "evaluate", *arguments).stdout.split()
+    )

@@ -75,7 +75,7 @@ def score_definitions(
         {
             "Learner": name,
             "MRR": _shown(one, "mrr", 3 if one["mrr"] >= 0.01 else 5),
-            "Median rank": _shown(one, "median_rank", 0),
+            "Median rank": _shown(one, "median_rank", 1).replace(".0", ""),
         }
         for name, one in figures.items()
     )
@@ -162,7 +162,7 @@ def _results(
 
 
 def _shown(figures: Mapping[str, Any], name: str, digits: int) -> str:
-    show = proportion if digits else decimal
+    show = decimal if name == "median_rank" else proportion
     value, low, high = (show(x, digits) for x in (figures[name], *figures[f"{name}_interval"]))
     # Plain signs, for terminals that have only ASCII.
     return f"{value} [{low}; {high}]".replace("−", "-").replace("–", "-")

@@ -40,7 +40,10 @@ def read_definitions(path: Path) -> list[Definition]:
     for place, (word, text) in _rows(path, ("the word", "its definition")):
         sentence = tokenize(text, word)
         if SLOT not in sentence:
-            raise InputError(f"{place}: the definition has neither {SLOT} nor {word!r} in it.")
+            raise InputError(
+                f"{place}: the definition has neither {SLOT} nor {word!r} in it. "
+                f"Write it as a sentence, such as '{SLOT} is a small animal'."
+            )
         definitions.append(Definition(fold(word), sentence))
     return definitions
 

@@ -115,7 +115,7 @@ def translation(space: Space, hidden: Collection[str], encoder: Encoder) -> Arra
 def whitening(directions: Array) -> Array:
     """Turns down the axes on which all words vary most, and which so tell them apart least."""
     variances, axes = np.linalg.eigh((directions.T @ directions).astype(float))
-    matrix: Array = axes * (variances / variances.mean() + 0.05) ** -WHITENING @ axes.T
+    matrix: Array = axes * (variances / (variances.mean() or 1) + 0.05) ** -WHITENING @ axes.T
     return matrix
 
 
