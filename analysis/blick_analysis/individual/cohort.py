@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtri, softmax
 
-from blick_analysis.frames import Booleans, Floats
+from blick_analysis.frames import Booleans, Floats, Integers
 from blick_analysis.individual.lapses import log_mixture
 from blick_analysis.individual.likelihood import Likelihood, Setting
 from blick_analysis.individual.parameters import Population
@@ -39,7 +39,7 @@ class Cohort:
         self.space = space
         who, names = pd.factorize(choices["participant"], sort=True)
         self.participants: list[str] = names.tolist()
-        self.trial_counts = choices["trial"].groupby(who).nunique().to_numpy(np.intp)
+        self.trial_counts: Integers = np.asarray(choices["trial"].groupby(who).nunique())
         earlier = np.cumsum(self.trial_counts) - self.trial_counts
         total = self.trial_counts.sum()
         block = earlier * -(-total // _BLOCK_TRIALS) // total

@@ -36,7 +36,7 @@ class Parameter(NamedTuple):
 
 # The guesses are the paper's learner with a little noise, and owe nothing to any data set.
 PARAMETERS = {
-    "basic_bias": Parameter("log", 1, 2, "β: the factor on a basic-level category's prior"),
+    "basic_bias": Parameter("log", 1, 2, "β: the factor on a basic-level category’s prior"),
     "broad_bias": Parameter("log", 1, 2, "The factor on the prior of anything broader"),
     "size_principle": Parameter(
         "linear", 1, 1, "What each example counts for: 1 in the paper, 0 for no size principle"
@@ -45,7 +45,7 @@ PARAMETERS = {
         "log", 0.1, 2, "The prior that a level gains when a word turns out to be at that level"
     ),
     "contrast": Parameter(
-        "linear", 0, 1, "Examples' worth of extra evidence once another word had varied examples"
+        "linear", 0, 1, "Examples’ worth of extra evidence once another word had varied examples"
     ),
     "care": Parameter("logit", 0.95, 2, "The chance of choosing a member of the category in mind"),
     "false_alarm": Parameter("logit", 0.002, 3, "The chance of choosing an unrelated object"),

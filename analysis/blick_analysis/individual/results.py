@@ -171,9 +171,13 @@ def _order(effect: dict[str, Any]) -> str:
 def _holdout(summary: dict[str, Any]) -> str:
     bits, overlap = summary["bits_per_trial"], summary["overlap"]
     own = f" and the individual model {decimal(bits['individual'])}" if "individual" in bits else ""
+    shared = f"The two data sets share {count(overlap['people'], 'person', 'people')}."
+    if overlap["matched_by"] == "participant":
+        shared = (
+            f"The two data sets share {count(overlap['people'], 'participant name')}; only a "
+            "“person” column in both can say whether anyone took part in both."
+        )
     return (
         f"On the {count(summary['participants'], 'participant')} of the other data set, Bayes with "
-        f"basic-level bias needs {decimal(bits['bayes_basic'])} bits per trial{own}. "
-        f"Going by the column “{overlap['matched_by']}”, the two data sets share "
-        f"{count(overlap['people'], 'person', 'people')}."
+        f"basic-level bias needs {decimal(bits['bayes_basic'])} bits per trial{own}. {shared}"
     )
