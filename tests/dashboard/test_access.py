@@ -165,3 +165,15 @@ def test_pages_are_strict_and_participants_get_no_cookie(desk):
         assert reply.headers["Cache-Control"] == "no-store"
     assert "Set-Cookie" not in admin.site.get("/s/children").headers
     assert admin.site.get("/").location == "./dashboard/"
+
+
+def test_a_lost_database_is_explained_and_logs_nobody_out(desk, postgres, postgres_url):
+    admin = desk("children", url=postgres_url)
+    postgres.crash()
+    try:
+        reply = admin.get(admin.home)
+    finally:
+        postgres.start()
+    assert reply.status_code == 503
+    assert "The database is not available" in reply.text
+    assert admin.logged_in

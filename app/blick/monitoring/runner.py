@@ -53,6 +53,8 @@ class Runner:
                         self._make(folder)
                         self._keep(folder)
                     return
+                # The export's snapshot kept the withdrawal from doing this.
+                self._database.erase_log()
         except (InputError, OSError, sa.exc.SQLAlchemyError) as error:
             self._fail(str(getattr(error, "orig", error)))
 
