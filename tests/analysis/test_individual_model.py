@@ -46,7 +46,9 @@ def busy(tree):
     """A population in which every ingredient has a large effect."""
     random = np.random.default_rng(0)
     return replace(
-        ADULTS.with_values(**dict.fromkeys(STRATEGIES[1:], 0.1), variety=1, false_alarm=0.01),
+        ADULTS.with_values(
+            **dict.fromkeys(STRATEGIES[1:], 0.1), variety=1, false_alarm=0.01
+        ).with_values(narrow_learning=4),
         loadings=ADULTS.loadings / 2,
         salience=random.normal(size=len(tree.heights)),
         typicality=random.normal(size=tree.members.shape),
@@ -131,7 +133,7 @@ def test_gradient_matches_finite_differences_in_blocks_of_any_size(tree, monkeyp
     random = np.random.default_rng(0)
     vector = whole.start + random.normal(0, 0.3, len(whole.start))
     _, slope = split.log_likelihood(vector, who)
-    each_shared = np.eye(35, len(vector))
+    each_shared = np.eye(len(PARAMETERS) + ADULTS.loadings.size, len(vector))
     for direction in (*each_shared, *random.normal(size=(3, len(vector)))):
         up, down = (whole.log_likelihood(vector + h * direction, who)[0] for h in (1e-6, -1e-6))
         assert slope @ direction == pytest.approx((up - down) / 2e-6, rel=1e-4, abs=1e-5)
@@ -152,10 +154,15 @@ def test_known_parameters_are_recovered(values):
     found = estimator.population(estimator.fit(np.ones(600, bool), ["salience", "typicality"]))
 
     # About three standard errors, on the scale of fitting: 0.35 for β is a factor of 1.4.
-    margins = {"basic_bias": 0.35, "size_principle": 0.2, "care": 0.3, "learning_rate": 0.8}
+    margins = {"basic_bias": 0.35, "size_principle": 0.2, "care": 0.3}
     for name, margin in (margins | {"contrast": 0.5, "same_number": 1.1, "habit": 0.7}).items():
         free = PARAMETERS[name].free
         assert free(found.typical[name]) == pytest.approx(free(truth.typical[name]), abs=margin)
+    # Under a strong bias, what is learned shows mainly at the narrow level.
+    gains = [
+        one.typical["learning_rate"] * one.typical["narrow_learning"] for one in (found, truth)
+    ]
+    assert np.log(gains[0] / gains[1]) == pytest.approx(0, abs=0.8)
     assert np.diag(found.covariance)[:3] ** 0.5 == pytest.approx(
         np.diag(truth.covariance)[:3] ** 0.5, rel=0.4
     )

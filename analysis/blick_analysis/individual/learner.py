@@ -18,7 +18,7 @@ from blick_analysis.individual.parameters import (
     TRAITS,
     Population,
 )
-from blick_analysis.individual.question import Memory, Question, Space
+from blick_analysis.individual.question import NARROW, Memory, Question, Space
 from blick_analysis.tree import Tree
 
 
@@ -53,6 +53,7 @@ class Crowd:
     def _log_posterior(self, own: dict[str, Floats], memory: Memory, question: Question) -> Floats:
         bias = np.exp(np.hstack([0 * own["basic_bias"], own["basic_bias"], own["broad_bias"]]))
         learned = np.exp(own["learning_rate"]) * memory.levels / question.level_priors
+        learned[:, [NARROW]] *= np.exp(own["narrow_learning"])
         nodes = question.nodes
         prior = np.log(self.space.priors[nodes] * (bias + learned)[:, self.space.levels[nodes]])
         if self.population.salience is not None:

@@ -13,7 +13,7 @@ from scipy.sparse import csr_array
 
 from blick_analysis.frames import Floats, Integers
 from blick_analysis.individual.parameters import LAPSES, ROW
-from blick_analysis.individual.question import LEVELS
+from blick_analysis.individual.question import LEVELS, NARROW
 from blick_analysis.individual.trials import Trials
 
 _LOG_LIMIT = 300.0  # Keeps products of two probabilities within floating point.
@@ -139,6 +139,7 @@ class Likelihood:
         terms = beliefs[self._term_belief] * fits[self._term_fit]
         bias = np.exp([0 * own["basic_bias"], own["basic_bias"], own["broad_bias"]])
         learned = np.exp(shared["learning_rate"]) * self._learned
+        learned[NARROW] *= np.exp(shared["narrow_learning"])
         levels = bias[:, None] + learned[:, :, None]
         above = (self._case_totals @ terms)[self._trial_case]
         below = (self._level_totals @ beliefs)[self._trial_situation]
@@ -173,7 +174,9 @@ class Likelihood:
             by_level = above * by_above
             by_level -= below * by_below
             _, slope["basic_bias"], slope["broad_bias"] = by_level.sum(axis=1) * bias
-            slope["learning_rate"] = learned.ravel() @ _rows(by_level)
+            by_learning = (learned[:, None] @ by_level)[:, 0]
+            slope["learning_rate"] = by_learning.sum(axis=0)
+            slope["narrow_learning"] = by_learning[NARROW]
             by_term = terms * (self._into_cases @ _rows(levels * by_above))[self._term_row]
             by_total = self._into_situations @ _rows(levels * by_below)
             by_belief = self._into_beliefs @ by_term - beliefs * (self._level_totals.T @ by_total)

@@ -44,6 +44,9 @@ PARAMETERS = {
     "learning_rate": Parameter(
         "log", 0.1, 2, "The prior that a level gains when a word turns out to be at that level"
     ),
+    "narrow_learning": Parameter(
+        "log", 1, 2, "The factor on that gain for words narrower than the basic level"
+    ),
     "contrast": Parameter(
         "linear", 0, 1, "Examples’ worth of extra evidence once another word had varied examples"
     ),
@@ -134,6 +137,7 @@ ADULTS = Population(
         "broad_bias": 0.2,
         "size_principle": 0.74,
         "learning_rate": 0.57,
+        "narrow_learning": 1.0,
         "contrast": 1.3,
         "care": 0.97,
         "false_alarm": 0.00012,
@@ -159,4 +163,5 @@ ADULTS = Population(
         ]
     ),
 )
-"""For simulation only: 400 runs of Lewis & Frank (2018), fitted without salience or typicality."""
+"""For simulation only: fitted to 400 runs of Lewis & Frank (2018), with nothing that belongs to
+their objects (salience, typicality) and one learning rate for all levels."""
