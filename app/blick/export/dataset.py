@@ -8,7 +8,7 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import astuple, dataclass, field
 from importlib.metadata import version as installed_version
 from pathlib import Path
-from typing import Any
+from typing import Any, TextIO
 
 from blick.export.codebook import ESCAPING, Column, codebook
 from blick.export.materials import Materials
@@ -43,10 +43,14 @@ class Written:
 
 @contextmanager
 def csv_file(path: Path, header: Iterable[str]) -> Iterator[WriteRows]:
-    with path.open("w", encoding="utf-8", newline="") as file:
-        writer = csv.writer(file)
-        writer.writerow(header)
-        yield writer.writerows
+    with _begun(path, header) as file:
+        yield csv.writer(file).writerows
+
+
+def _begun(path: Path, header: Iterable[str]) -> TextIO:
+    file = path.open("w", encoding="utf-8", newline="")
+    csv.writer(file).writerow(header)
+    return file
 
 
 def write_dataset(source: Source, folder: Path) -> Written:
@@ -58,18 +62,19 @@ def write_dataset(source: Source, folder: Path) -> Written:
     statuses: Counter[str] = Counter()
     saw: Counter[int] = Counter()
     simulated = False
-    with ExitStack() as files:
-        write = {
-            name: files.enter_context(csv_file(folder / name, (column.name for column in own)))
+    with ExitStack() as stack:
+        files = {
+            name: stack.enter_context(_begun(folder / name, (column.name for column in own)))
             for name, own in columns.items()
         }
+        write = {name: csv.writer(file).writerows for name, file in files.items()}
         for record in source.records:
             person, own = record.participant, rows[record.participant.version]
             write["participants.csv"]([own.participant(record, columns["participants.csv"])])
             write["steps.csv"](own.steps(record))
             if source.versions[person.version].settings.task == "pictures":
-                write["choices.csv"](own.choices(record))
-                write["ratings.csv"](own.ratings(record))
+                files["choices.csv"].write(own.choices(record))
+                files["ratings.csv"].write(own.ratings(record))
             else:
                 write["probe_ratings.csv"](own.probe_ratings(record))
             statuses[person.status] += 1

@@ -1,6 +1,7 @@
 """One participant's record as rows of the data set, in the codebook's column order."""
 
-from collections import Counter
+import csv
+import io
 from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
 from functools import lru_cache
@@ -9,18 +10,17 @@ from typing import Any
 from blick.export.codebook import Column
 from blick.participation.flags import flags_of
 from blick.participation.records import Participant, Record
-from blick.schedule.answers import judged
+from blick.schedule.answers import Answer, judged
 from blick.schedule.steps import (
     Ask,
     Attention,
-    Choose,
     Page,
     Probe,
     Questionnaire,
     Rate,
     Read,
-    Sample,
     Show,
+    Step,
     Teach,
     kind_of,
 )
@@ -57,12 +57,17 @@ def summary(person: Participant) -> dict[str, Any]:
 
 
 class VersionRows:
-    """Makes the rows of those who saw one version of a study."""
+    """Makes the rows of those who saw one version of a study.
+
+    Choices and ratings are nearly all of a data set. They come as finished lines, put together from
+    cells that were quoted once, which is several times faster than quoting every row.
+    """
 
     def __init__(self, study: Study, exported_names: dict[str, str]) -> None:
         self._study = study
         self._names = exported_names
         self._cells = {name: escape(exported) for name, exported in exported_names.items()}
+        self._quoted = {name: _cell(exported) for name, exported in exported_names.items()}
         self._about_examples = lru_cache(1024)(self._describe_examples)
 
     def participant(self, record: Record, columns: Sequence[Column]) -> Row:
@@ -77,41 +82,30 @@ class VersionRows:
             cells |= answer.value
         return escaped([cells.get(column.name) for column in columns])
 
-    def choices(self, record: Record) -> Iterator[Row]:
-        code, cells = record.participant.code, self._cells
-        asked: Counter[int] = Counter()
-        for number, step in enumerate(record.plan):
-            if not isinstance(step, Choose | Sample | Ask):
-                continue
-            first_position = asked[step.trial] + 1
-            asked[step.trial] += len(step.objects)
-            if (answer := record.answers.get(number)) is None:
-                continue
+    def choices(self, record: Record) -> str:
+        code, lines = _cell(record.participant.code), []
+        for number, step, answer in record.choices():
             examples, chosen = judged(step, answer.value)
-            joined, kind, matches = self._about_examples(tuple(examples))
-            trial = (code, step.trial, escape(step.word), joined)
-            times = (number, answer.rt_ms, answer.away_ms, answer.gap_ms)
-            clicks = {name: order for order, name in enumerate(chosen, 1)}
-            for position, name in enumerate(step.objects, first_position):
-                click = None if isinstance(step, Ask) else clicks.get(name)
-                choice = (cells[name], int(name in clicks), len(step.examples), kind, matches[name])
-                yield (*trial, *choice, position, click, *times)
+            joined, offered = self._about_examples(tuple(examples), len(step.examples))
+            trial = f"{code},{step.trial},{_cell(step.word)},{joined}"
+            end = f"{number},{_times(answer)}\r\n"
+            asked = isinstance(step, Ask)
+            clicks = {name: "" if asked else str(n) for n, name in enumerate(chosen, 1)}
+            lines += [
+                f"{trial},{offered[name][name in clicks]},{place},{clicks.get(name, '')},{end}"
+                for place, name in enumerate(step.objects, _first_position(record.plan, number))
+            ]
+        return "".join(lines)
 
-    def ratings(self, record: Record) -> list[Row]:
-        code, cells = record.participant.code, self._cells
-        return [
-            (
-                code,
-                cells[s.objects[0]],
-                cells[s.objects[1]],
-                a.value,
-                n,
-                a.rt_ms,
-                a.away_ms,
-                a.gap_ms,
-            )
-            for n, s, a in record.answered(Rate)
-        ]
+    def ratings(self, record: Record) -> str:
+        code, cells = _cell(record.participant.code), self._quoted
+        return "".join(
+            [
+                f"{code},{cells[step.objects[0]]},{cells[step.objects[1]]},{answer.value},"
+                f"{number},{_times(answer)}\r\n"
+                for number, step, answer in record.answered(Rate)
+            ]
+        )
 
     def probe_ratings(self, record: Record) -> Iterator[Row]:
         for number, step, answer in record.answered(Probe):
@@ -144,12 +138,41 @@ class VersionRows:
                 *times,
             )
 
-    def _describe_examples(self, names: tuple[str, ...]) -> tuple[str, str, dict[str, str]]:
+    def _describe_examples(
+        self, names: tuple[str, ...], from_teacher: int
+    ) -> tuple[str, dict[str, list[str]]]:
+        """The `examples` cell, and each object's cells up to `match`, unchosen and chosen."""
         objects = self._study.objects
         examples = [objects[name] for name in names]
-        matches = {name: match_level(item, examples) for name, item in objects.items()}
-        return (
-            escape("|".join(self._names[name] for name in names)),
-            example_kind(examples),
-            matches,
-        )
+        kind = example_kind(examples)
+        offered = {
+            name: [
+                f"{self._quoted[name]},{chosen},{from_teacher},{kind},{match_level(item, examples)}"
+                for chosen in (0, 1)
+            ]
+            for name, item in objects.items()
+        }
+        return _cell("|".join(self._names[name] for name in names)), offered
+
+
+@lru_cache(4096)
+def _cell(text: str) -> str:
+    """Text as it stands in a line of CSV."""
+    line = io.StringIO()
+    csv.writer(line).writerow([escape(text)])
+    return line.getvalue().removesuffix("\r\n")
+
+
+def _times(answer: Answer) -> str:
+    rt, away, gap = answer.rt_ms, answer.away_ms, answer.gap_ms
+    if rt is not None and away is None and gap is None:
+        return f"{rt},,"
+    return f"{'' if rt is None else rt},{'' if away is None else away},{'' if gap is None else gap}"
+
+
+def _first_position(plan: list[Step], number: int) -> int:
+    """A trial that asks about one object at a time numbers them across its steps."""
+    step = plan[number]
+    if not isinstance(step, Ask):
+        return 1
+    return 1 + sum(isinstance(each, Ask) and each.trial == step.trial for each in plan[:number])

@@ -1,8 +1,11 @@
 """All that is stored about a participant, as plain objects."""
 
 import zlib
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain
 from typing import Any, TypeVar
 
 import msgspec
@@ -18,11 +21,13 @@ _PLAN = msgspec.json.Decoder(list[Step])
 _STEP = msgspec.json.Decoder(Step)
 _UNREAD_PLAN = msgspec.json.Decoder(list[msgspec.Raw])
 _PLAN_OF = sa.select(plans.c.steps).where(plans.c.participant == sa.bindparam("id"))
-_ANSWERS_OF = (
-    sa.select(*(responses.c[name] for name in ("step", "value", "rt_ms", "away_ms", "gap_ms")))
-    .where(responses.c.participant == sa.bindparam("id"))
-    .order_by(responses.c.step)
-)
+# One text for each column is read several times faster than a row for each answer.
+_ANSWERS_OF = sa.select(
+    *(
+        sa.func.aggregate_strings(sa.literal_column(f"coalesce(CAST({name} AS TEXT), 'null')"), ",")
+        for name in ("step", "value", "rt_ms", "away_ms", "gap_ms")
+    )
+).where(responses.c.participant == sa.bindparam("id"))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -69,16 +74,27 @@ class Record:
     plan: list[Step]
     answers: dict[int, Answer]
 
-    def answered(self, *kinds: type[Kind]) -> Iterator[tuple[int, Kind, Answer]]:
+    @cached_property
+    def _by_kind(self) -> dict[type, list[tuple[int, Any, Answer]]]:
+        plan, by_kind = self.plan, defaultdict(list)
         for number, answer in self.answers.items():
-            if isinstance(step := self.plan[number], kinds):
-                yield number, step, answer
+            step = plan[number]
+            by_kind[type(step)].append((number, step, answer))
+        return by_kind
+
+    def answered(self, *kinds: type[Kind]) -> Iterator[tuple[int, Kind, Answer]]:
+        """The answered steps of these kinds, in order."""
+        groups = [group for kind, group in self._by_kind.items() if issubclass(kind, kinds)]
+        return iter(groups[0] if len(groups) == 1 else sorted(chain(*groups)))
 
     def judgments(self) -> Iterator[tuple[Choose | Sample | Ask, list[str], list[str]]]:
         """Each answered choice, with all its examples and the objects that were chosen."""
-        for number, answer in self.answers.items():
-            if isinstance(step := self.plan[number], Choose | Sample | Ask):
-                yield step, *judged(step, answer.value)
+        for _, step, answer in self.choices():
+            yield step, *judged(step, answer.value)
+
+    def choices(self) -> Iterator[tuple[int, Choose | Sample | Ask, Answer]]:
+        kinds: tuple[type[Choose | Sample | Ask], ...] = (Choose, Sample, Ask)
+        return self.answered(*kinds)
 
 
 class PackedPlan:
@@ -115,7 +131,9 @@ def read_plan(connection: sa.Connection, participant_id: int) -> list[Step]:
 
 
 def read_record(connection: sa.Connection, participant: Participant) -> Record:
-    decode = msgspec.json.decode
-    rows = connection.execute(_ANSWERS_OF, {"id": participant.id}).all()
-    answers = {step: Answer(decode(value), rt, away, gap) for step, value, rt, away, gap in rows}
+    columns = connection.execute(_ANSWERS_OF, {"id": participant.id}).one()
+    steps, *fields = (msgspec.json.decode(f"[{column or ''}]") for column in columns)
+    answers = dict(zip(steps, map(Answer, *fields), strict=True))
+    if steps != sorted(steps):
+        answers = dict(sorted(answers.items()))
     return Record(participant, read_plan(connection, participant.id), answers)
