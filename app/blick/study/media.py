@@ -100,6 +100,10 @@ def _anonymous_svg(source: bytes) -> bytes:
             foreign = attribute[0] == "{" and not attribute.startswith(KEPT_NAMESPACES)
             if foreign or attribute.startswith(("on", "data-", "aria-")) or attribute == "name":
                 del node.attrib[attribute]
+    box = root.get("viewBox", "").replace(",", " ").split()
+    # Browsers disagree about the size on a canvas of a drawing that states none of its own.
+    if len(box) == 4 and any(root.get(side, "%").endswith("%") for side in ("width", "height")):
+        root.attrib.update({"width": box[2], "height": box[3]})
     _rename_ids_and_classes(root)
     etree.cleanup_namespaces(root)
     return etree.tostring(root)
