@@ -25,19 +25,21 @@ IMPORTS = "import pandas, scipy.stats, matplotlib.pyplot"
 
 class Cost(NamedTuple):
     seconds: float
+    cpu_seconds: float
     megabytes: float
 
 
 def run(arguments: list[str | Path]) -> Cost:
-    start, peak = time.perf_counter(), 0
+    start, cpu, peak = time.perf_counter(), 0.0, 0
     process = psutil.Popen([sys.executable, *map(str, arguments)], stdout=subprocess.DEVNULL)
     while process.poll() is None:
         with suppress(psutil.NoSuchProcess):
             peak = max(peak, process.memory_info().rss)
+            cpu = sum(process.cpu_times()[:2])
         time.sleep(0.005)
     if process.returncode:
         sys.exit(f"Failed: {arguments}")
-    return Cost(time.perf_counter() - start, peak / 2**20)
+    return Cost(time.perf_counter() - start, cpu, peak / 2**20)
 
 
 def multiplied(source: Path, folder: Path, times: int) -> Path:
@@ -84,7 +86,8 @@ def main() -> int:
         ratio = cost.seconds / base.seconds
         met = ratio <= most and cost.megabytes < 1024
         print(
-            f"{name:<34}{cost.seconds:6.1f} s {cost.megabytes:5.0f} MB {ratio:5.1f} x {base_name}"
+            f"{name:<34}{cost.seconds:6.1f} s {cost.cpu_seconds:6.1f} s CPU "
+            f"{cost.megabytes:5.0f} MB {ratio:5.1f} x {base_name}"
             f" (at most {most:g} x and 1 GB){'' if met else '  MISSED'}"
         )
         return met
@@ -96,7 +99,7 @@ def main() -> int:
             return fastest("-m", "blick", "fit", dataset, "--out", scratch / "out", *more)
 
         imports = fastest("-c", IMPORTS)
-        print(f"{'Imports':<34}{imports.seconds:6.1f} s  {IMPORTS}")
+        print(f"{'Imports':<34}{imports.seconds:6.1f} s {imports.cpu_seconds:6.1f} s CPU")
         report = fit(options.dataset)
         met = [meets("Default report", report, imports, "imports", 3)]
         tenfold = multiplied(options.dataset, scratch / "tenfold", 10)
