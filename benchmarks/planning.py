@@ -2,7 +2,7 @@
 
     python benchmarks/planning.py [beta] [models] [rates] [speed]
 
-With no argument, all four run, in about ten minutes.
+With no argument, all four run, in about six minutes of processor time.
 """
 
 import subprocess
@@ -20,7 +20,7 @@ from tqdm import trange
 
 from blick.simulation.dataset import simulate_dataset
 from blick.simulation.planning import plan_study
-from blick.simulation.population import EVERYONE, Assumptions
+from blick.simulation.population import Assumptions
 from blick.study.loading import load_study
 from blick_analysis import fit
 from blick_analysis.models import MODELS
@@ -44,9 +44,9 @@ def experiments(study: str, people: int, count: int, **assumed: Any) -> Iterator
 def beta() -> None:
     print(f"beta: median estimate (middle 90%), and how often the interval holds it; N = {PEOPLE}")
     for study, noise, count in (
-        ("order-effects", 0, 100),
-        ("order-effects", None, 100),
-        ("classic", None, 40),
+        ("order-effects", 0, 50),
+        ("order-effects", None, 50),
+        ("classic", None, 25),
     ):
         for true in (1, 8, 40):
             summaries = experiments(study, PEOPLE, count, beta=true, noise=noise)
@@ -69,7 +69,7 @@ def best_model(summary: Summary) -> str:
 
 def models() -> None:
     print(f"models: the best fit, by generating model; N = {PEOPLE}")
-    for study, count in (("order-effects", 100), ("classic", 40)):
+    for study, count in (("order-effects", 25), ("classic", 25)):
         for model in MODELS:
             winners = Counter(map(best_model, experiments(study, PEOPLE, count, learner=model)))
             print(f"  {study}, {model}: {dict(winners)}")
@@ -87,10 +87,10 @@ def p_value(summary: Summary) -> float:
 def rates() -> None:
     print("rates: significant by SciPy's t test, by fit's interval, and as blick power says")
     for study, people, count, assumed in (
-        ("order-effects", 36, 1000, {"learner": "null"}),
-        ("children", 36, 1000, {"learner": "null"}),
-        ("order-effects", 36, 200, {"effects": {EVERYONE: 0.5}}),
-        ("children", 36, 200, {"effects": {EVERYONE: 1.0}}),
+        ("order-effects", 36, 500, {"learner": "null"}),
+        ("children", 36, 500, {"learner": "null"}),
+        ("order-effects", 12, 200, {"learner": "bayes"}),
+        ("children", 16, 200, {}),
     ):
         by_test = by_interval = 0
         for summary in experiments(study, people, count, **assumed):

@@ -9,6 +9,7 @@ from scipy import stats
 
 from blick.schedule.answers import RATING_SCALE
 from blick.simulation.design import design_of, rated_objects, rating_schemes
+from blick.simulation.planning import plan_study
 from blick.simulation.population import Assumptions, population_of
 from blick.study.loading import load_study
 from blick_analysis import ratings_tree
@@ -82,7 +83,7 @@ def test_a_lucky_point_is_not_the_sample_size():
 
 def test_categories_count_as_found_just_when_fit_finds_them():
     study, rng = built_in_study("classic").study, np.random.default_rng(0)
-    raters, objects = Raters(design_tree(study.objects), noise=0.8), rated_objects(study)
+    raters, objects = Raters(design_tree(study.objects), noise=1.5), rated_objects(study)
     pairs, categories = list(combinations(objects, 2)), findable(raters.tree, objects)
     counts = set()
     for _ in range(10):
@@ -104,25 +105,31 @@ def test_without_noise_one_full_rater_recovers_the_tree():
     assert (point.raters, point.coverage, point.whole_tree) == (1, 1, 1)
 
 
-def test_the_command_answers_draws_and_repeats_itself(blick, tmp_path):
-    options = ["order-effects", "--effect", "three-first=0", "--pairs", 741, "--rating-noise", 0.8]
-    printed = blick("power", *options, "--out", tmp_path / "a").output
+def test_the_command_answers_and_draws(blick, tmp_path):
+    options = ["order-effects", "--effect", "three-first=0", "--pairs", 741, "--rating-noise", 1]
+    printed = blick("power", *options, "--out", tmp_path).output
     assert printed.startswith("SIMULATED")
     assert "within participants" in printed
-    table = pd.read_csv(tmp_path / "a/tables/power.csv")
+    table = pd.read_csv(tmp_path / "tables/power.csv")
     order = table.query("test == 'order' and assumption == 'as assumed'")
     needed = order[order["power"] >= 0.8]["participants"].min()
     assert f"(d differs by {order['d'].iloc[0]:.2f}): {needed} participants for 80%" in printed
-    recovery = pd.read_csv(tmp_path / "a/tables/tree_recovery.csv")
+    recovery = pd.read_csv(tmp_path / "tables/tree_recovery.csv")
     assert recovery["whole_tree"].iloc[0] < 0.8 < recovery["whole_tree"].iloc[-1]
     assert table["simulated"].all()
     for name in ("power", "tree_recovery"):
-        assert b"SIMULATED DATA" in (tmp_path / f"a/figures/{name}.svg").read_bytes()
-        assert (tmp_path / f"a/figures/{name}.pdf").read_bytes().startswith(b"%PDF")
+        assert b"SIMULATED DATA" in (tmp_path / f"figures/{name}.svg").read_bytes()
+        assert (tmp_path / f"figures/{name}.pdf").read_bytes().startswith(b"%PDF")
 
-    blick("power", *options, "--out", tmp_path / "b")
-    for path in (tmp_path / "a").rglob("*.*"):
-        assert (tmp_path / "b" / path.relative_to(tmp_path / "a")).read_bytes() == path.read_bytes()
+
+def test_a_seed_settles_the_plan():
+    def tables(seed):
+        study, assumed = built_in_study("children").study, Assumptions(seed=seed, rating_noise=0.3)
+        return plan_study(study, assumed, Goal(runs=200, largest=20), [741]).tables
+
+    first, again, other = tables(1), tables(1), tables(2)
+    assert all(again[name].equals(first[name]) for name in ("power", "tree_recovery"))
+    assert not other["power"].equals(first["power"])
 
 
 def test_a_study_without_the_contrast_still_plans_its_ratings(blick, own_study, tmp_path):

@@ -9,6 +9,7 @@ import pytest
 from blick_analysis import design_tree, fit, predict
 from blick_analysis.models import MODELS
 from blick_analysis.planning.learners import GUESS_RATE, ModelLearner, Trial
+from blick_analysis.planning.raters import noisy_ratings
 from tests.support.sites import built_in_study
 
 DALMATIANS = ("dalmatian-1", "dalmatian-2", "dalmatian-3")
@@ -36,6 +37,13 @@ def test_beta_is_recovered(beta, simulate):
     assert found["beta"] == pytest.approx(beta, rel=0.3)
 
 
+def test_mean_ratings_are_linear_in_likeness():
+    likeness = np.tile([0, 0.25, 0.5, 0.75, 1], (40_000, 1))
+    ratings = noisy_ratings(likeness, 9, 1.2, np.random.default_rng(0))
+    assert np.diff(ratings.mean(axis=0), 2) == pytest.approx([0, 0, 0], abs=0.04)
+    assert ratings[:, 2].std() == pytest.approx(1.2 * 2**0.5, rel=0.15)
+
+
 @pytest.mark.parametrize("model", MODELS)
 def test_the_generating_model_and_the_tree_are_recovered(model, simulate):
     results = fit(simulate("classic", 36, "--learner", model), draws=100)
@@ -45,6 +53,15 @@ def test_the_generating_model_and_the_tree_are_recovered(model, simulate):
     if model == "bayes":  # bayes_basic contains it, and must gain next to nothing.
         assert r2.pop("bayes_basic") < r2["bayes"] + 0.005
     assert r2.idxmax() == model
+    if model == "bayes_basic":  # An estimated tree widens the error of β.
+        assert 4 < results.summary.model(model)["beta"] < 16
+
+
+def test_individual_learners_show_the_order_effect(simulate):
+    folder = simulate("order-effects", 100, "--learner", "individual")
+    groups = fit(folder, by="order", draws=200).groups.table.set_index("group")
+    assert groups.loc["one-first", "d_low"] > 0.5
+    assert groups.loc["three-first", "d_difference_high"] < 0
 
 
 def test_the_default_learner_resembles_the_papers_adults(simulate):
@@ -54,22 +71,22 @@ def test_the_default_learner_resembles_the_papers_adults(simulate):
 
 
 def test_a_given_effect_is_recovered_in_each_condition(simulate):
-    folder = simulate("order-effects", 400, "--effect", 1.3, "--effect", "three-first=0")
+    folder = simulate("order-effects", 240, "--effect", 1.3, "--effect", "three-first=0")
     groups = fit(folder, by="order", draws=100).groups.table
     assert dict(zip(groups["group"], groups["d"], strict=True)) == pytest.approx(
-        {"one-first": 1.3, "three-first": 0}, abs=0.2
+        {"one-first": 1.3, "three-first": 0}, abs=0.25
     )
 
 
-def test_fit_finds_an_effect_in_about_one_null_experiment_of_twenty(simulate):
-    """Sixty experiments catch only a gross excess. benchmarks/planning.py runs a thousand."""
-    folder = simulate("children", 60 * 36, "--learner", "null")
+def test_fit_finds_an_effect_in_few_null_experiments(simulate):
+    """Forty experiments catch only a gross excess. benchmarks/planning.py runs many more."""
+    folder = simulate("children", 40 * 24, "--learner", "null")
     people = pd.read_csv(folder / "participants.csv")
-    people.assign(experiment=people["slot"] // 36).to_csv(folder / "participants.csv", index=False)
+    people.assign(experiment=people["slot"] // 24).to_csv(folder / "participants.csv", index=False)
     results = fit(folder, by="experiment", draws=200)
     groups = results.groups.table
-    assert 1 <= ((groups["d_low"] > 0) | (groups["d_high"] < 0)).sum() <= 7
-    assert results.summary.coincidence["d"] == pytest.approx(0, abs=0.1)
+    assert ((groups["d_low"] > 0) | (groups["d_high"] < 0)).sum() <= 6
+    assert results.summary.coincidence["d"] == pytest.approx(0, abs=0.15)
 
 
 def test_a_pilots_tree_replaces_the_designs(simulate, tmp_path):

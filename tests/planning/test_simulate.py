@@ -108,7 +108,8 @@ def test_only_a_simulation_is_overwritten(name, simulate, blick, tmp_path):
     [
         ("nowhere", "neither a folder"),
         ("--learner rule --beta 2", "takes no --beta"),
-        ("--learner rule --effect 1", "Leave out --learner rule"),
+        ("--learner rule --effect 1", "takes no --effect"),
+        ("--learner individual --noise 0", "takes no --noise"),
         ("--noise nan", "not a number"),
         ("--effect big", "not a valid"),
         ("--effect 1 --effect 2", "two effects"),
@@ -124,3 +125,9 @@ def test_a_wrong_option_is_named_and_nothing_is_written(arguments, cause, blick,
     assert result.exit_code != 0
     assert cause in result.output
     assert not (tmp_path / "data").exists()
+
+
+def test_a_pilot_must_rate_every_object(blick, tmp_path):
+    (tmp_path / "pilot.csv").write_text("participant,object_a,object_b,rating\na,cat,bear,5\n")
+    result = blick("simulate", "--ratings", tmp_path / "pilot.csv", "--out", tmp_path / "data")
+    assert "43 of its objects have no rating, such as dalmatian-1" in result.output

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from scipy.special import ndtr, ndtri
 
 from blick_analysis.frames import Floats, Integers
 from blick_analysis.tree import Tree
@@ -12,13 +13,14 @@ from blick_analysis.tree import Tree
 # In De Deyne et al.'s (2008) ratings of vegetables, put on a scale of 1 to 9, single judgments
 # scatter by 1.2 points and raters' own offsets by 1.3.
 RATING_NOISE = 1.2
+_MARGIN = 0.03  # keeps mean ratings off the ends of the scale, where nobody could disagree
 
 Pair = tuple[str, str]
 
 
 @dataclass(frozen=True)
 class Raters:
-    """`noise` is the standard deviation of one judgment and of a rater's offset, in points."""
+    """`noise` is the spread of a judgment and of a rater's offset, in mid-scale points."""
 
     tree: Tree
     noise: float = RATING_NOISE
@@ -40,7 +42,16 @@ class Raters:
 
 
 def noisy_ratings(likeness: Floats, scale: int, noise: float, rng: np.random.Generator) -> Integers:
-    """Whole numbers from 1 to `scale`, for likenesses from 0 to 1. Each row is one rater's."""
-    offsets = rng.normal(0, noise, (*likeness.shape[:-1], 1))
-    felt = 1 + (scale - 1) * likeness + offsets + rng.normal(0, noise, likeness.shape)
-    return np.asarray(felt.round().clip(1, scale), dtype=np.intp)
+    """Whole numbers from 1 to `scale`, for likenesses from 0 to 1. Each row is one rater's.
+
+    The mean rating is linear in likeness, so ratings keep the tree's proportions. Clipping noisy
+    ratings to the scale would squeeze its ends: instead the noise is normal on the probit scale,
+    and a judgment between two points goes to each with the chance that keeps its mean.
+    """
+    mean = _MARGIN + (1 - 2 * _MARGIN) * likeness
+    spread = noise * np.sqrt(2 * np.pi) / (scale - 1)
+    offsets = rng.normal(0, spread, (*likeness.shape[:-1], 1))
+    centre = ndtri(mean) * np.sqrt(1 + 2 * spread**2)
+    felt = 1 + (scale - 1) * ndtr(centre + offsets + rng.normal(0, spread, likeness.shape))
+    rounding = rng.random(likeness.shape) if noise else 0.5
+    return np.asarray(np.floor(felt + rounding).clip(1, scale), dtype=np.intp)

@@ -43,7 +43,7 @@ def assumption_options(command: Callable[..., None]) -> Callable[..., None]:
         "--beta",
         type=NumberRange(0.01, 1000),
         metavar="NUMBER",
-        help="The basic-level bias of bayes_basic and null.  [default: 8]",
+        help="The basic-level bias.  [default: 8; for individual, that of adults]",
     )
     @click.option(
         "--effect",
@@ -69,7 +69,7 @@ def assumption_options(command: Callable[..., None]) -> Callable[..., None]:
         "--rating-noise",
         type=NumberRange(0, 10),
         metavar="POINTS",
-        help="The standard deviation of one rating.  [default: 1.2]",
+        help="The standard deviation of a rating in mid-scale.  [default: 1.2]",
     )
     @click.option(
         "--seed",

@@ -1,7 +1,7 @@
 """From what a user assumes to the learners and raters of a study."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -10,12 +10,18 @@ import numpy as np
 from blick.simulation.design import design_of
 from blick.study.definition import Study
 from blick_analysis.errors import InputError
+from blick_analysis.models import MODELS
 from blick_analysis.planning.learners import BETA, NOISE, Learner, ModelLearner
 from blick_analysis.planning.pool import Conditions, Design, with_effect
 from blick_analysis.planning.raters import RATING_NOISE, Raters
 from blick_analysis.tree import Tree, design_tree
 
 EVERYONE = ""
+_TAKEN_BY = {
+    "beta": ("bayes_basic", "null", "individual"),
+    "noise": (*MODELS, "null"),
+    "effect": ("bayes_basic",),
+}
 
 
 @dataclass(frozen=True)
@@ -56,33 +62,41 @@ class Population:
 
 def population_of(study: Study, assumed: Assumptions) -> Population:
     model = assumed.learner or "bayes_basic"
-    has_beta = model in ("bayes_basic", "null")
-    if assumed.beta is not None and not has_beta:
-        raise InputError(f"The learner {model} takes no --beta. Only bayes_basic and null do.")
-    if assumed.effects and model != "bayes_basic":
-        raise InputError(f"--effect adjusts the learner bayes_basic. Leave out --learner {model}.")
+    _refuse_unused_options(model, assumed)
     beta = BETA if assumed.beta is None else assumed.beta
     noise = NOISE if assumed.noise is None else assumed.noise
     tree = _known_tree(study, assumed.ratings)
     raters = Raters(tree, assumed.rating_noise)
-    learner = ModelLearner(tree, study.objects, model, beta, noise)
-    tuned = {}
-    if assumed.effects:
-        design = design_of(study, raters, assumed.seed)
-        tuned = _with_effects(learner, assumed.effects, design, assumed.seed)
-    facts = {
-        "learner": model,
-        **({"beta": beta} if has_beta else {}),
-        "noise": noise,
-        "effects": dict(assumed.effects),
-        "size_principle": {level: own.size_principle for level, own in tuned.items()},
-        "tree": [
-            {"members": tree.names(node), "height": height}
-            for node, height in enumerate(tree.heights.tolist())
-        ],
-    }
     null = ModelLearner(tree, study.objects, "null", beta, noise)
-    return Population(raters, {EVERYONE: learner, **tuned}, null, facts)
+    facts: dict[str, Any] = {"learner": model, "effects": dict(assumed.effects)}
+    learners: dict[str, Learner] = {}
+    if model == "individual":
+        from blick_analysis.planning.individuals import IndividualLearner
+
+        learners[EVERYONE] = people = IndividualLearner(tree, assumed.beta)
+        typical = dict(people.population.typical)
+        facts |= {"beta": typical["basic_bias"], "typical_person": typical}
+    else:
+        learners[EVERYONE] = learner = replace(null, model=model)
+        facts |= {"noise": noise} | ({"beta": beta} if model in _TAKEN_BY["beta"] else {})
+        if assumed.effects:
+            design = design_of(study, raters, assumed.seed)
+            tuned = _with_effects(learner, assumed.effects, design, assumed.seed)
+            learners |= tuned
+            facts["size_principle"] = {level: own.size_principle for level, own in tuned.items()}
+    facts["tree"] = [
+        {"members": tree.names(node), "height": height}
+        for node, height in enumerate(tree.heights.tolist())
+    ]
+    return Population(raters, learners, null, facts)
+
+
+def _refuse_unused_options(model: str, assumed: Assumptions) -> None:
+    given = {"beta": assumed.beta, "noise": assumed.noise, "effect": assumed.effects or None}
+    for option, value in given.items():
+        if value is not None and model not in _TAKEN_BY[option]:
+            takers = ", ".join(_TAKEN_BY[option])
+            raise InputError(f"The learner {model} takes no --{option}. It is for {takers}.")
 
 
 def _known_tree(study: Study, ratings: Path | None) -> Tree:
@@ -91,7 +105,15 @@ def _known_tree(study: Study, ratings: Path | None) -> Tree:
     from blick_analysis.dataset import Dataset
     from blick_analysis.pipeline import DRAWS_RANGE, fit
 
-    return fit(Dataset(study.objects), ratings=ratings, draws=DRAWS_RANGE[0]).tree
+    pilot = fit(Dataset(study.objects), ratings=ratings, draws=DRAWS_RANGE[0])
+    rated = {*pilot.ratings["object_a"], *pilot.ratings["object_b"]}
+    unrated = [name for name, item in study.objects.items() if not {name, item.rated_as} & rated]
+    if unrated:
+        raise InputError(
+            f"{ratings.name} gives no tree for this study: {len(unrated)} of its objects have no "
+            f"rating, such as {unrated[0]}."
+        )
+    return pilot.tree
 
 
 def _with_effects(
