@@ -127,3 +127,12 @@ def test_report_on_yes_no_answers_with_a_rated_tree(individual, tmp_path):
     assert ("figure-individual_ingredients" in report) == individual
     if individual:
         assert set(results["individual"]["ingredients"]) == set(scoring.INGREDIENTS)
+
+
+def test_a_tree_that_fits_badly_is_called_out(monkeypatch):
+    monkeypatch.setattr(scoring, "INGREDIENTS", {"typicality": scoring.INGREDIENTS["typicality"]})
+    monkeypatch.setattr(scoring, "FOLDS", 2)
+    dataset = Dataset(made.OBJECTS, made.choices(30))
+    wrong = ratings_tree(made.ratings(1, noise=50), dataset.items)
+    assert "redraws its categories" in analyse(dataset, wrong).cautions[0]
+    assert not analyse(dataset, design_tree(dataset.items)).cautions

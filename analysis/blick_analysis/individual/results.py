@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 FEW_PEOPLE = 30
+_REDRAWN = 1.3
 MODELS = ("bayes_basic", "individual")
 
 
@@ -40,6 +41,14 @@ class Learners:
         """Each model's cross-validated bits per trial, and their standard error."""
         done = self.validation
         return {name: done.per_trial(done.bits[name]) for name in MODELS} if done else {}
+
+    @cached_property
+    def tree_misleads(self) -> bool:
+        """Whether typicality does so much that it is redrawing the tree's categories."""
+        bits = self.validation.bits if self.validation else {}
+        return "typicality" in bits and bool(
+            bits["typicality"].sum() > _REDRAWN * bits["individual"].sum()
+        )
 
     @cached_property
     def reliability(self) -> dict[str, float]:
@@ -90,6 +99,7 @@ class IndividualResults:
                 "parameters": dict(population.typical),
                 "loadings": dict(zip(VARYING, population.loadings.tolist(), strict=True)),
                 "reliability": learners.reliability,
+                "tree_misleads": learners.tree_misleads,
                 "order_effect": learners.effect,
             } | baseline
         return results
@@ -131,12 +141,18 @@ class IndividualResults:
 
     @property
     def cautions(self) -> list[str]:
-        if not self.learners or (people := self.learners.people["person"].nunique()) >= FEW_PEOPLE:
-            return []
-        return [
-            f"With {count(people, 'person', 'people')}, the parameters of the individual model owe "
-            "much to their priors, and the standard errors are rough."
-        ]
+        sentences = []
+        if self.learners and (people := self.learners.people["person"].nunique()) < FEW_PEOPLE:
+            sentences.append(
+                f"With {count(people, 'person', 'people')}, the parameters of the individual model "
+                "owe much to their priors, and the standard errors are rough."
+            )
+        if self.learners and self.learners.tree_misleads:
+            sentences.append(
+                "The tree fits these choices badly, and typicality redraws its categories. The "
+                "predictions stand, but do not interpret the bias or the size principle."
+            )
+        return sentences
 
 
 def _prediction(learners: Learners) -> str:
@@ -144,10 +160,13 @@ def _prediction(learners: Learners) -> str:
         return "With only one person, the individual model cannot be tested on anyone new."
     basic, own = (learners.bits[name][0] for name in MODELS)
     beta = significant(learners.population.typical["basic_bias"])
+    learner = f"Its typical learner begins with β = {beta}."
+    if learners.tree_misleads:
+        learner = "It owes much of this to redrawing the tree’s categories."
     return (
         f"On people it has not seen, the individual model needs {decimal(own)} bits per trial to "
         f"predict the whole chosen set, against {decimal(basic)} for Bayes with basic-level bias "
-        f"({percent(own / basic)} as many). Its typical learner begins with β = {beta}."
+        f"({percent(own / basic)} as many). {learner}"
     )
 
 
