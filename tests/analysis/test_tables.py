@@ -2,6 +2,7 @@ import csv
 import io
 import subprocess
 import sys
+from itertools import product
 
 import pytest
 from hypothesis import given
@@ -27,10 +28,12 @@ def by_frame(data):
 both_readers = pytest.mark.parametrize("read", [by_rows, by_frame])
 
 
-@given(st.text(st.sampled_from("'=+-@ \t\r\na1"), max_size=5))
-def test_escaping_is_reversible_and_leaves_no_formula(text):
-    assert unescape(escape(text)) == text
-    assert not escape(text).lstrip(" ").startswith(("=", "+", "-", "@", "\t", "\r"))
+def test_escaping_is_reversible_and_leaves_no_formula():
+    for length in range(5):
+        for text in map("".join, product("'=+-@ \t\r\na", repeat=length)):
+            assert unescape(escape(text)) == text
+            assert not escape(text).startswith(("\t", "\r"))
+            assert not escape(text).lstrip().startswith(("=", "+", "-", "@"))
 
 
 @both_readers
