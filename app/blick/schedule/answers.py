@@ -1,8 +1,9 @@
 """Whether a value answers its step."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from typing import Any
+
+from msgspec import Struct
 
 from blick.schedule.steps import Ask, Attention, Choose, Probe, Questionnaire, Rate, Sample, Step
 
@@ -14,8 +15,7 @@ class UnfitValueError(ValueError):
     pass
 
 
-@dataclass(slots=True)
-class Answer:
+class Answer(Struct, gc=False):
     """A stored response. Objects in `value` go by their names in the study."""
 
     value: Any
