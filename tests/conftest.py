@@ -1,9 +1,18 @@
+import os
 from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
 
-pytest_plugins = ["tests.support.browsers", "tests.support.servers", "tests.support.sites", "tests.support.postgres"]
+# Tests run side by side, and NumPy's threads would only wait for each other's cores.
+os.environ.setdefault("OMP_NUM_THREADS", "1")
+
+pytest_plugins = [
+    "tests.support.browsers",
+    "tests.support.servers",
+    "tests.support.sites",
+    "tests.support.postgres",
+]
 
 settings.register_profile(
     "seeded",

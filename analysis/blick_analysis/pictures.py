@@ -22,24 +22,24 @@ def thumbnails(dataset: Dataset) -> tuple[dict[str, Image.Image], list[str]]:
         if not item.image:
             continue
         try:
-            pictures[item.name] = _thumbnail(dataset.folder.read(item.image) or b"", item.image)
+            pictures[item.name] = thumbnail(dataset.folder.read(item.image) or b"", item.image)
         except (OSError, ValueError, SyntaxError, Image.DecompressionBombError):
             failed.append(item.name)
     return pictures, failed
 
 
-def _thumbnail(data: bytes, name: str) -> Image.Image:
+def thumbnail(data: bytes, name: str, size: int = SIZE) -> Image.Image:
     if name.lower().endswith(".svg"):
-        data = _rendered(data)
+        data = _rendered(data, size)
     with Image.open(io.BytesIO(data), formats=_FORMATS) as picture:
-        picture.draft("RGB", (SIZE, SIZE))
-        small = ImageOps.contain(ImageOps.exif_transpose(picture).convert("RGBA"), (SIZE, SIZE))
-    square = Image.new("RGB", (SIZE, SIZE), "white")
-    square.paste(small, ((SIZE - small.width) // 2, (SIZE - small.height) // 2), small)
+        picture.draft("RGB", (size, size))
+        small = ImageOps.contain(ImageOps.exif_transpose(picture).convert("RGBA"), (size, size))
+    square = Image.new("RGB", (size, size), "white")
+    square.paste(small, ((size - small.width) // 2, (size - small.height) // 2), small)
     return square
 
 
-def _rendered(svg: bytes) -> bytes:
+def _rendered(svg: bytes, size: int) -> bytes:
     """A PNG of the drawing alone: a link in it could pull any local file into the report."""
     root = etree.fromstring(svg, etree.XMLParser(resolve_entities="internal"))  # type: ignore[arg-type]
     for element in root.iter("{*}image", "{*}feImage"):
@@ -48,5 +48,5 @@ def _rendered(svg: bytes) -> bytes:
                 del element.attrib[key]
     text = etree.tostring(root, encoding="unicode")
     return bytes(
-        svg_to_bytes(text, width=SIZE, height=SIZE, dpi=96, skip_system_fonts="<text" not in text)
+        svg_to_bytes(text, width=size, height=size, dpi=96, skip_system_fonts="<text" not in text)
     )

@@ -6,7 +6,7 @@ from PIL import ExifTags, Image, ImageChops, ImageCms
 from blick.study.folders import BUILT_IN_FOLDER, StudyFolder
 from blick.study.media import read_picture
 from blick_analysis.errors import InputError
-from blick_analysis.pictures import _thumbnail
+from blick_analysis.pictures import thumbnail
 
 DRAWINGS = sorted((BUILT_IN_FOLDER / "classic/pictures").iterdir())
 EDITORS_DRAWING = """<?xml version="1.0"?><!-- a poodle -->
@@ -27,7 +27,7 @@ def served(path):
 
 
 def look_the_same(svg, other):
-    one, two = (_thumbnail(each, ".svg") for each in (svg, other))
+    one, two = (thumbnail(each, ".svg") for each in (svg, other))
     assert len(one.getcolors(10**6)) > 2
     return ImageChops.difference(one, two).getbbox() is None
 

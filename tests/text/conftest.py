@@ -9,6 +9,8 @@ from click.testing import CliRunner
 from blick.cli import main
 from blick_analysis.text.loading import load_space
 
+pytest.importorskip("gensim", reason="needs the text extra: uv run --extra text pytest")
+
 TOPICS = {
     "animal": "cat dog fox wolf rabbit horse fur paws tail hunts sleeps bites",
     "food": "apple pear bread soup onion cheese sweet baked slice tastes kitchen plate",

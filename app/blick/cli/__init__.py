@@ -1,5 +1,7 @@
 """The `blick` command. Each subcommand is the function of its name in the module of its name."""
 
+import io
+import sys
 from importlib import import_module
 from pkgutil import iter_modules
 from typing import Any
@@ -37,3 +39,6 @@ class Commands(click.Group):
 @click.version_option(package_name="blick")
 def main() -> None:
     """Run and analyse word-learning experiments."""
+    # A Windows pipe's code page has no β, and that must not fail a finished command.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")

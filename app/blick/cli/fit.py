@@ -48,7 +48,7 @@ def _conditions(
 @click.option("--draws", default=2000, show_default=True, help="Bootstrap samples.")
 @click.option("--seed", default=0, show_default=True, help="Seed for all resampling.")
 @click.option("--vectors", help="Word vectors, for a data set of the sentences study.")
-@click.option("--train", type=_PATH, help="Training items, for a data set of the sentences study.")
+@click.option("--train", type=_PATH, help="Definitions to fit on, for the sentences study.")
 @click.pass_context
 def fit(
     context: click.Context,
@@ -83,15 +83,9 @@ def fit(
         results = pipeline.fit(dataset, where=where, progress=progress, **applicable)
         results.save(out, progress=progress)
         if results.simulated:
-            _say("Simulated data: these answers were made by a program.\n")
+            click.echo("Simulated data: these answers were made by a program.\n")
         for sentence in results.findings:
-            _say(fill(sentence, 100, initial_indent="- ", subsequent_indent="  "))
+            click.echo(fill(sentence, 100, initial_indent="- ", subsequent_indent="  "))
         for sentence in results.cautions:
-            _say(fill(sentence, 100, initial_indent="Note: ", subsequent_indent="  "))
-    _say(f"Report: {out / 'report.html'}")
-
-
-def _say(text: str) -> None:
-    """A Windows pipe's code page has no β, and that must not fail a finished analysis."""
-    encoding = sys.stdout.encoding or "utf-8"
-    click.echo(text.encode(encoding, "backslashreplace").decode(encoding))
+            click.echo(fill(sentence, 100, initial_indent="Note: ", subsequent_indent="  "))
+    click.echo(f"Report: {out / 'report.html'}")

@@ -1,6 +1,4 @@
-import io
 import json
-import sys
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO
@@ -41,9 +39,6 @@ def _learning_options(command: Callable[..., None]) -> Callable[..., None]:
 @click.group()
 def text() -> None:
     """Learn a new word from a few sentences."""
-    # A space has words in any script, which a pipe on Windows may have no code for.
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
 
 
 @text.command()

@@ -8,7 +8,7 @@ from PIL import Image, ImageDraw, ImageFont
 
 from blick.study.loading import LoadedStudy
 from blick_analysis.figures.style import GREY, INK
-from blick_analysis.pictures import _thumbnail
+from blick_analysis.pictures import thumbnail
 from blick_analysis.taxonomy import SETS, Item
 
 COLUMNS = 8
@@ -29,7 +29,7 @@ def draw_contact_sheet(loaded: LoadedStudy, out: Path) -> None:
         for column, item in enumerate(items):
             middle = MARGIN + column * CELL_WIDTH + CELL_WIDTH // 2
             asset = loaded.study.pictures[item.name]
-            picture = _thumbnail(loaded.assets[asset], asset)
+            picture = thumbnail(loaded.assets[asset], asset, PICTURE)
             sheet.paste(picture, (middle - PICTURE // 2, top))
             kind = item.subordinate or item.basic
             for line, (text, colour) in enumerate([(item.name, INK), (kind, GREY)]):
