@@ -57,6 +57,8 @@ def test_a_crash_and_restart_of_postgresql(serve, postgres, postgres_url, tmp_pa
         try:
             crowd.wait_until(lambda ledger: ledger.statuses[503] > 16)
             assert health(server) == 503
+            page = server.http.request("GET", f"{server.url}/s/classic")
+            assert (page.status, page.headers["Refresh"]) == (503, "5")
         finally:
             postgres.start()
         crowd.wait_until(lambda ledger: ledger.finished >= 16)

@@ -4,7 +4,7 @@ import zlib
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import chain
 from typing import Any, TypeVar
 
@@ -97,11 +97,17 @@ class Record:
         return self.answered(*kinds)
 
 
+@lru_cache(8192)
+def _one_copy(step: bytes) -> bytes:
+    """Most steps are ratings that other plans have too."""
+    return step
+
+
 class PackedPlan:
     """A plan that is decoded a step at a time, so that a server can keep many in memory."""
 
     def __init__(self, stored: bytes) -> None:
-        self._steps = _UNREAD_PLAN.decode(zlib.decompress(stored))
+        self._steps = [_one_copy(bytes(s)) for s in _UNREAD_PLAN.decode(zlib.decompress(stored))]
 
     def __len__(self) -> int:
         return len(self._steps)

@@ -13,7 +13,7 @@ from blick.participation.refusals import RefusalError
 from blick.storage.database import Database
 from blick.storage.tables import participants, plans, tokens
 
-RUNS_IN_MEMORY = 600
+RUNS_IN_MEMORY = 1500
 
 _TOKEN = re.compile(r"[0-9a-fA-F]{32}")
 _RUN = (

@@ -27,8 +27,8 @@ Send = Callable[[Message], Awaitable[None]]
 THREADS = 12
 BODY_SECONDS = 30
 QUEUE_SECONDS = 10
-# Pieces of a reply (8 kB each, from a file) that may wait for a slow reader without a thread.
-WAITING_PIECES = 1000
+# Pieces of a reply that may wait for a slow reader without a thread: enough for any public file.
+WAITING_PIECES = 32
 
 _JSON = [(b"content-type", b"application/json")]
 _FRAMING = (b"content-length", b"transfer-encoding")

@@ -14,9 +14,10 @@ from blick.participation.catalogue import read_asset, study_row
 from blick.participation.enrolment import admission
 from blick.participation.refusals import RefusalError
 from blick.participation.runs import Store
+from blick.storage.database import FAILURES
 from blick.storage.tables import studies
 from blick.web import presentation
-from blick.web.api import refused
+from blick.web.api import database_failed, refused
 from blick.web.config import ServerConfig
 
 STATIC = Path(str(files("blick_static")))
@@ -33,6 +34,7 @@ PAGE_POLICY = (
 )
 ASSET_POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; sandbox"
 UNHEALTHY_SECONDS = 60
+COME_BACK = "The study is not available just now. This page will try again by itself."
 
 
 def pages_blueprint(store: Store, config: ServerConfig) -> Blueprint:
@@ -50,10 +52,14 @@ def pages_blueprint(store: Store, config: ServerConfig) -> Blueprint:
     def study_page(name: str) -> Response:
         if name not in config.studies:
             abort(404, "No study of this name is served here. Please check the link.")
-        with store.database.read() as connection:
-            row = study_row(connection, name)
-            study = store.catalogue.version(connection, name, row.version).study
-            state, _ = admission(connection, row, study, store.database.now_ms())
+        try:
+            with store.database.read() as connection:
+                row = study_row(connection, name)
+                study = store.catalogue.version(connection, name, row.version).study
+                state, _ = admission(connection, row, study, store.database.now_ms())
+        except FAILURES as error:
+            database_failed(error)
+            return Response(COME_BACK, 503, {"Refresh": "5"}, mimetype="text/plain")
         page = presentation.landing(study, state, request.args)
         response = make_response(render_template("participant.html", page=page, modules=modules))
         response.headers["Content-Security-Policy"] = PAGE_POLICY

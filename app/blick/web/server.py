@@ -44,7 +44,11 @@ def check_address(host: str, port: int) -> str:
 
 def prepare_apart(location: Location, studies: tuple[str, ...]) -> Prepared:
     with ProcessPoolExecutor(1, mp_context=get_context("spawn")) as apart:
-        return apart.submit(_prepare, location, studies).result()
+        # The child inherits this, and so prints no traceback of its own on Ctrl+C.
+        on_interrupt = signal.signal(signal.SIGINT, signal.SIG_IGN)
+        prepared = apart.submit(_prepare, location, studies)
+        signal.signal(signal.SIGINT, on_interrupt)
+        return prepared.result()
 
 
 def run(config: ServerConfig, address: str, port: int, on_ready: Callable[[], object]) -> None:
@@ -107,6 +111,8 @@ def _prepare(location: Location, studies: tuple[str, ...]) -> Prepared:
 
 
 def _load_app(config: ServerConfig) -> Callable[..., object]:
+    # Until Granian takes over, Ctrl+C is the supervisor's to handle.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
     from blick.participation.runs import Store
     from blick.storage.database import Database
     from blick.web.app import create_app
