@@ -112,7 +112,13 @@ def fit(
         from blick_analysis.individual import analyse
 
         results.individual = analyse(
-            part, tree, individual=individual, holdout=held_out, seed=seed, progress=progress
+            part,
+            tree,
+            individual=individual,
+            holdout=held_out,
+            epsilon=epsilon,
+            seed=seed,
+            progress=progress,
         )
     return results
 

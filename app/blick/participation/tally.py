@@ -5,7 +5,7 @@ The keys, with parts joined by |:
     sum|KIND|MATCH, squares|KIND|MATCH, people|KIND|MATCH          rates in a cell
     pair|A|B                                                       ratings of a pair, A before B
     finished, minutes|7.9, condition|FACTOR=LEVEL|..., flag|NAME   head counts
-    withdrawn, deleted                                             people of whom nothing else is kept
+    withdrawn, deleted                                             all that is kept of them
 """
 
 from collections import defaultdict
