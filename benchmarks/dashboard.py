@@ -66,7 +66,9 @@ def fill(location: Location, people: int) -> None:
             experimenter.exclude(person, "one in fifty")
 
 
-def timer(location: Location, stack: ExitStack) -> Callable[[str], float]:
+def timer(
+    location: Location, clock: Callable[[], float], stack: ExitStack
+) -> Callable[[str], float]:
     """Logs in, and gives a function that fetches a page and says how many ms it took."""
     database = stack.enter_context(closing(Database(location)))
     name, password = f"benchmark-{utc_ms()}", new_password()
@@ -81,19 +83,21 @@ def timer(location: Location, stack: ExitStack) -> Callable[[str], float]:
         person = read_participants(connection, finishers.limit(1))[0]
 
     def fetch(page: str) -> float:
-        start = time.perf_counter()
+        start = clock()
         reply = client.get(HOME + page.format(**vars(person)), environ_base=LOCAL)
         if reply.status_code != 200:
             raise click.ClickException(f"{page} answered {reply.status}")
-        return (time.perf_counter() - start) * 1000
+        return (clock() - start) * 1000
 
     return fetch
 
 
 def compare(small: Location, large: Location, repeats: int) -> None:
     with ExitStack() as stack:
-        timers = timer(small, stack), timer(large, stack)
-        click.echo(f"{'median ms':24}{'small':>8}{'large':>8}{'ratio':>8}")
+        # SQLite works in this process, whose CPU time a busy machine disturbs least.
+        clock, unit = (time.perf_counter, "wall") if large.url else (time.process_time, "CPU")
+        timers = timer(small, clock, stack), timer(large, clock, stack)
+        click.echo(f"{f'median {unit} ms':24}{'small':>8}{'large':>8}{'ratio':>8}")
         for title, page in PAGES.items():
             pairs = [[fetch(page) for fetch in timers] for _ in range(repeats)]
             few, many = map(median, zip(*pairs, strict=True))
