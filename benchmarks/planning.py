@@ -5,9 +5,9 @@
 With no argument, all four run, in about six minutes of processor time.
 """
 
+import os
 import subprocess
 import sys
-import time
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
@@ -106,12 +106,13 @@ def rates() -> None:
 
 def speed() -> None:
     def seconds(*arguments: str) -> float:
-        start = time.perf_counter()
+        start = os.times()
         subprocess.run([sys.executable, *arguments], check=True, capture_output=True)
-        return time.perf_counter() - start
+        end = os.times()
+        return end.children_user + end.children_system - start.children_user - start.children_system
 
     unit = seconds("-c", "import pandas, scipy.stats, matplotlib.pyplot")
-    print(f"speed: in units of importing pandas, scipy.stats and pyplot ({unit:.1f} s)")
+    print(f"speed: CPU time, in imports of pandas, scipy.stats and pyplot ({unit:.1f} s)")
     for command in (
         "simulate classic",
         "simulate classic --participants 1000",
