@@ -8,9 +8,23 @@ import { study } from "./study.js";
 // Browsers open six connections to a host, and saving must not queue behind pictures.
 const AT_ONCE = 4;
 
+const THUMBNAIL_PX = Math.round(176 * Math.min(Math.max(devicePixelRatio, 1), 2));
+
 const files = new Map();
 const waiting = [];
 let fetching = 0;
+
+function smallCanvas(source) {
+  const canvas = el("canvas", { role: "img", width: THUMBNAIL_PX, height: THUMBNAIL_PX });
+  // Keeps the pixels off the graphics card, which a phone may wipe while the tab is hidden.
+  const context = canvas.getContext("2d", { willReadFrequently: true });
+  const [width, height] = [source.width || 1, source.height || 1];
+  const scale = THUMBNAIL_PX / Math.max(width, height);
+  const [x, y] = [width, height].map((side) => (THUMBNAIL_PX - scale * side) / 2);
+  context.imageSmoothingQuality = "high";
+  context.drawImage(source, x, y, scale * width, scale * height);
+  return canvas;
+}
 
 async function download(url, isPicture) {
   return persist(async (signal) => {
@@ -23,7 +37,7 @@ async function download(url, isPicture) {
     // Holding on to the element keeps the decoded picture for every copy that is shown.
     const image = el("img", { src });
     await image.decode();
-    return { src, image };
+    return { src, image, canvas: smallCanvas(image) };
   });
 }
 
@@ -66,4 +80,17 @@ export const source = (url) => files.get(url)?.src ?? url;
 export function picture(object, alt) {
   const src = source(study.pictures[object]);
   return el("img", { src, alt, "data-object": object, decoding: "sync", draggable: "false" });
+}
+
+/** Pictures as ready-made pixels: two dozen drawings take too long to paint from scratch. */
+export function thumbnails(objects) {
+  const taken = new Set();
+  return objects.map((object) => {
+    const file = files.get(study.pictures[object]);
+    // Two objects may share one file.
+    const canvas = taken.has(file) ? smallCanvas(file.image) : file.canvas;
+    taken.add(file);
+    canvas.dataset.object = object;
+    return canvas;
+  });
 }

@@ -4,7 +4,7 @@ import { setNotice, setProgress } from "./frame.js";
 import { prepare } from "./media.js";
 import { waitForTap } from "./parts/gate.js";
 import { Scene } from "./scene.js";
-import { showFinished, showOutcome, showWaiting } from "./screens.js";
+import { showFault, showFinished, showOutcome, showWaiting } from "./screens.js";
 import { ask } from "./steps/ask.js";
 import { attention } from "./steps/attention.js";
 import { choose } from "./steps/choose.js";
@@ -86,7 +86,11 @@ export function run(session, outbox, askServer) {
     explainSaving?.(outbox.inTrouble ? `${words} ${text("saving.retrying")}` : words);
   }
 
-  async function next() {
+  function next() {
+    advance().catch(showFault);
+  }
+
+  async function advance() {
     const step = steps.find((each) => !answered.has(each.step));
     const reasons = rejections.get(step?.step) ?? [];
     shown = step?.step;

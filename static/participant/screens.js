@@ -63,6 +63,12 @@ export function showOutcome(name, { detail, retry = () => location.reload() } = 
   new Scene().show(sheet(name, content, actions));
 }
 
+/** A fault must not leave someone before a dead screen. Trying again resumes the run. */
+export function showFault(error) {
+  console.error(error);
+  showOutcome("error", { detail: error });
+}
+
 export async function showFinished(completion) {
   const debrief = prose(completion.debrief);
   const words = [text("finished.saved"), !completion.url && text("finished.close")];

@@ -6,7 +6,7 @@ import { Refusal, post } from "./network.js";
 import { Outbox, tokensWithUnsent } from "./outbox.js";
 import { run } from "./run.js";
 import { Scene } from "./scene.js";
-import { askConsent, showOutcome, showWaiting } from "./screens.js";
+import { askConsent, showFault, showOutcome, showWaiting } from "./screens.js";
 import { fragileKeys } from "./storage.js";
 import { page, useVersion } from "./study.js";
 import { text } from "./texts.js";
@@ -91,19 +91,19 @@ function endWith(refusal, outbox) {
   } else if (linkToken() !== null && ["no_consent", "other_study"].includes(refusal.code)) {
     leave("bad_link");
   } else {
-    showOutcome("error", { detail: refusal });
+    showFault(refusal);
   }
 }
 
-async function withdraw(outbox) {
+function withdraw(outbox) {
   outbox.on = {};
   clearFrame();
   setTools({ next_participant: nextParticipantTool() });
   const scene = new Scene();
   const [title, explanation] = [text("withdraw.working_title"), text("withdraw.working_text")];
   const explain = showWaiting(scene, "withdrawing", title, explanation);
-  await scene.until(outbox.withdraw(() => explain(text("general.no_connection"))));
-  leave("withdrawn");
+  const done = outbox.withdraw(() => explain(text("general.no_connection")));
+  scene.until(done).then(() => leave("withdrawn"), showFault);
 }
 
 function leave(outcome) {
@@ -125,7 +125,7 @@ function nextParticipant() {
   for (const outbox of outboxes.values()) outbox.on = {};
   // Loading the page again brings the latest consent text, but only a working link allows it.
   if (navigator.onLine && !tokensWithUnsent().size) location.reload();
-  else visit();
+  else visit().catch(showFault);
 }
 
 /** Goes on sending for everyone else who has used this browser. */

@@ -1,6 +1,7 @@
 import pytest
 
 from tests.browser.link import Link
+from tests.browser.participant import reduce_motion
 from tests.support.browsers import LAPTOP, or_skip, set_viewport, start_chromium
 from tests.support.sites import set_key
 
@@ -27,6 +28,7 @@ def browser(chromium):
     [first] = chromium.window_handles
     chromium.switch_to.new_window("tab")
     set_viewport(chromium, *LAPTOP)
+    reduce_motion(chromium)  # Without a graphics card, a swaying puppet takes a whole core.
     chromium.get_log("browser")
     yield chromium
     faults = [line["message"] for line in chromium.get_log("browser") if is_fault(line)]
@@ -39,7 +41,7 @@ def browser(chromium):
 
 def is_fault(line):
     """An uncaught error or a breach of the content security policy, but not a failed request."""
-    return line["level"] == "SEVERE" and line["source"] in ("javascript", "security")
+    return line["level"] == "SEVERE" and line["source"] != "network"
 
 
 @pytest.fixture

@@ -44,7 +44,7 @@ def assert_holds_what_was_clicked(export, person, names):
     ] == sorted((s.step, named(s.objects), rating) for s, rating in person.given("rate"))
 
 
-def report_of(export, *options):
+def report_of(export, options=("--draws", "100")):
     """Runs `blick fit`, and returns its results."""
     out = export.with_name("report")
     done = run_blick("fit", export, "--out", out, *options)

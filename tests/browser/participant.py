@@ -17,7 +17,7 @@ DOUBLE_CLICK_S, DOUBLE_CLICK_PX = 0.52, 34
 _NEXT_SCREEN = """
 const [wanted, passing] = arguments;
 const objects = (node, part) =>
-  [...node.querySelectorAll(`${part} img`)].map(i => i.dataset.object);
+  [...node.querySelectorAll(`${part} [data-object]`)].map(i => i.dataset.object);
 return new Promise((resolve) => (function look() {
   const node = document.querySelector("main[data-painted] > .screen"), name = node?.dataset.screen;
   if (!node || node.answered || (wanted ? name !== wanted : passing.includes(name))) {
@@ -87,6 +87,13 @@ class Participant:
     def wait_for_pictures(self, count):
         arrived = "performance.getEntriesByType('resource').map((entry) => entry.name)"
         self.wait_for(f"new Set({arrived}.filter((url) => /assets/.test(url))).size >= {count}")
+
+    def sees_every_picture(self):
+        return self.run(
+            "return [...document.images].every((image) => image.naturalWidth) &&"
+            "[...document.querySelectorAll('canvas')].every((canvas) => canvas.getContext('2d')"
+            ".getImageData(0, 0, canvas.width, canvas.height).data.some(Boolean))"
+        )
 
     def stored(self, kind=""):
         """What this study keeps in the browser's storage."""
@@ -208,3 +215,10 @@ def hurry(chromium, up_to_ms=5000):
         "{const wait = setTimeout;"
         f"setTimeout = (f, ms) => wait(f, ms > {up_to_ms} ? ms : ms / 20)}}",
     )
+
+
+def reduce_motion(chromium, reduce=True):
+    features = [
+        {"name": "prefers-reduced-motion", "value": "reduce" if reduce else "no-preference"}
+    ]
+    chromium.execute_cdp_cmd("Emulation.setEmulatedMedia", {"features": features})

@@ -4,7 +4,7 @@ import wave
 
 import pytest
 
-from tests.browser.participant import Participant, before_each_page, hurry
+from tests.browser.participant import Participant, before_each_page, hurry, reduce_motion
 from tests.support.browsers import set_viewport
 
 # A test machine has no loudspeaker and no voice, so note what the browser is asked to say.
@@ -79,10 +79,9 @@ def test_targets_are_large_and_only_an_adult_can_end_the_run(browser, child):
         child.act("cancel", leaving=False)
 
     moving = "return document.getAnimations().filter((each) => each.playState === 'running').length"
-    assert child.run(moving) > 0
-    reduced = {"features": [{"name": "prefers-reduced-motion", "value": "reduce"}]}
-    browser.execute_cdp_cmd("Emulation.setEmulatedMedia", reduced)
     assert child.run(moving) == 0
+    reduce_motion(browser, False)
+    assert child.run(moving) > 0
 
     child.wait_until_sent()
     child.through_dialog("next_participant")

@@ -128,6 +128,17 @@ def test_a_request_that_hangs_is_given_up_and_sent_again(browser, way):
     assert way.site.people()[0].steps_saved == 2
 
 
+def test_a_page_that_is_left_sends_what_it_still_holds(browser, way):
+    released = threading.Event()
+    way.spoil("/api/responses", lambda request, deliver: released.wait(60) and None)
+    person = Participant(browser, way.url).agree()
+    person.answer_until("choose")
+    way.mend()
+    browser.get("about:blank")
+    way.wait_until(lambda: way.site.people()[0].steps_saved == 2)
+    released.set()
+
+
 def test_two_tabs_share_one_run(browser, way, assert_nothing_lost):
     person = Participant(browser, way.url)
     tabs = [browser.current_window_handle]
@@ -227,7 +238,7 @@ def test_a_trial_waits_for_its_pictures_which_are_fetched_once(browser, way):
         return response
 
     def all_drawn(screen):
-        assert person.run("return [...document.images].every((image) => image.naturalWidth)")
+        assert person.sees_every_picture()
 
     way.spoil("/assets/", counted)
     person.answer_until("finished", look=all_drawn)

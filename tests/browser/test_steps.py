@@ -104,7 +104,7 @@ def test_response_time_runs_from_the_paint_and_absence_is_noted(browser, link, s
 WATCH_EXAMPLES = """
 window.shown = [];
 new MutationObserver(() => {
-  const now = [...document.querySelectorAll(".frame:not(.covered) img, .tile img")];
+  const now = [...document.querySelectorAll(".frame:not(.covered) img, .tile canvas")];
   const objects = now.map((image) => image.dataset.object);
   if (String(objects) !== String(shown.at(-1))) shown.push(objects);
 }).observe(document.querySelector("main"), { subtree: true, childList: true, attributes: true });

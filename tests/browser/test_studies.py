@@ -59,6 +59,8 @@ def test_classic_with_a_reload_and_an_outage(serve, browser):
 def test_online_in_firefox(serve, firefox):
     server = serve("online")
     person = begin(firefox, server, "online")
+    person.answer_until("choose")
+    assert person.sees_every_picture()
     person.answer_until("rate")
     before = person.screen()
     firefox.refresh()
@@ -130,7 +132,7 @@ def test_sentences(serve, browser, tmp_path):
     vectors = np.random.default_rng(0).normal(size=(len(words), 8))
     lines = (" ".join([word, *map(str, v)]) for word, v in zip(sorted(words), vectors, strict=True))
     (tmp_path / "random.txt").write_text("\n".join(lines), encoding="utf-8")
-    assert report_of(export, "--vectors", tmp_path / "random.txt")
+    assert report_of(export, ["--vectors", tmp_path / "random.txt"])
 
 
 def test_a_labs_own_photographs(serve, browser, shared, tmp_path):

@@ -1,7 +1,7 @@
 // Examples on one side, and a grid of pictures to select from on the other.
 
 import { el, icon } from "../dom.js";
-import { picture } from "../media.js";
+import { picture, thumbnails } from "../media.js";
 import { screen } from "../scene.js";
 import { study } from "../study.js";
 import { text } from "../texts.js";
@@ -9,7 +9,7 @@ import { text } from "../texts.js";
 const GAP_PX = 10;
 const SMALLEST_TILE_PX = 72;
 const CLEAR_TILE_PX = 96;
-const LARGEST_TILE_PX = 190;
+const LARGEST_TILE_PX = 188;
 
 export const frame = (object, alt) => el("div", { class: "frame" }, picture(object, alt));
 
@@ -66,12 +66,10 @@ function moveFocus(event) {
 
 /** A grid of picture buttons. `onPress(object, tile)` is called for each press. */
 export function grid(objects, onPress) {
-  const tiles = objects.map((object, index) => {
-    const tile = el(
-      "button",
-      { type: "button", class: "tile", onclick: () => onPress(object, tile) },
-      picture(object, text("labels.picture", { number: index + 1 })),
-    );
+  const tiles = thumbnails(objects).map((canvas, index) => {
+    canvas.setAttribute("aria-label", text("labels.picture", { number: index + 1 }));
+    const onclick = () => onPress(objects[index], tile);
+    const tile = el("button", { type: "button", class: "tile", onclick }, canvas);
     return tile;
   });
   const attributes = {
