@@ -15,7 +15,6 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
-from scipy import stats
 from tqdm import trange
 
 from blick.simulation.dataset import simulate_dataset
@@ -75,17 +74,8 @@ def models() -> None:
             print(f"  {study}, {model}: {dict(winners)}")
 
 
-def p_value(summary: Summary) -> float:
-    rates = summary.answers.rate_table().query("match == 'basic'")
-    table = rates.pivot_table("rate", "participant", "kind")
-    one, three = table["one"].dropna(), table["subordinate"].dropna()
-    if one.index.equals(three.index):
-        return float(stats.ttest_rel(one, three).pvalue)
-    return float(stats.ttest_ind(one, three, equal_var=False).pvalue)
-
-
 def rates() -> None:
-    print("rates: significant by SciPy's t test, by fit's interval, and as blick power says")
+    print("rates: significant by fit's t test, by its interval, and as blick power says")
     for study, people, count, assumed in (
         ("order-effects", 36, 500, {"learner": "null"}),
         ("children", 36, 500, {"learner": "null"}),
@@ -94,7 +84,7 @@ def rates() -> None:
     ):
         by_test = by_interval = 0
         for summary in experiments(study, people, count, **assumed):
-            by_test += p_value(summary) < 0.05
+            by_test += summary.coincidence["p"] < 0.05
             by_interval += summary.coincidence["d_low"] > 0 or summary.coincidence["d_high"] < 0
         goal = Goal(largest=people)
         planned = plan_study(load_study(study).study, Assumptions(**assumed), goal).curves[0]

@@ -127,6 +127,10 @@ def read_study(folder: Folder) -> dict[str, Any]:
 def is_simulated(study: Mapping[str, Any], participants: pd.DataFrame) -> bool:
     """Whether the study says so, or any of these participants is simulated."""
     marks = set(participants["simulated"]) if "simulated" in participants else set()
-    return bool(study.get("simulated")) or any(
-        str(mark).lower() in ("1", "1.0", "true", "yes") for mark in marks
+    # A simulation's ratings.csv can travel alone, and then only its names tell.
+    names = participants["participant"].unique() if "participant" in participants else ()
+    return (
+        bool(study.get("simulated"))
+        or any(str(mark).lower() in ("1", "1.0", "true", "yes") for mark in marks)
+        or any(str(name).startswith("simulated-") for name in names)
     )

@@ -27,6 +27,36 @@ def coincidence_d(rates: Floats, weights: Floats) -> Floats:
     return ratio(mean[:, 0] - mean[:, 1], np.sqrt(np.where(variance > 1e-12, variance, 0)))
 
 
+def coincidence_p(rates: Floats, less: Floats | None = None) -> float:
+    """The t test of the effect, or of its difference from the effect in another group's rates.
+
+    Verdicts rest on this and not on the bootstrap interval of d, which is narrow in small samples.
+    """
+    terms = _effect_terms(rates) + ([] if less is None else [-t for t in _effect_terms(less)])
+    if min(map(len, terms)) < 2:
+        return np.nan
+    return float(p_values(*np.array([(t.mean(), t.var(ddof=1), len(t)) for t in terms]).T))
+
+
+def _effect_terms(rates: Floats) -> list[Floats]:
+    """Scores whose means add up to the effect: paired where people had both kinds of trial."""
+    one, three = rates[:, COINCIDENCE_CELLS].T
+    paired, *apart = (scores[~np.isnan(scores)] for scores in (one - three, one, -three))
+    return [paired] if len(paired) > 1 else apart
+
+
+def p_values(means: Floats, variances: Floats, counts: Floats) -> Floats:
+    """Two-sided, for a sum of independent groups' signed means, which lie along the first axis.
+
+    With Satterthwaite's degrees of freedom, this is the paired t test for one group of differences
+    and Welch's test for two groups. NaN where a group has one person, or no group varies.
+    """
+    errors = ratio(np.where(variances < 1e-12, 0, variances), counts)
+    t = ratio(means.sum(axis=0), np.sqrt(errors.sum(axis=0)))
+    freedom = ratio(errors.sum(axis=0) ** 2, ratio(errors**2, counts - 1).sum(axis=0))
+    return np.asarray(2 * stdtr(freedom, -np.abs(t)))
+
+
 def gradient_tests(rates: Floats) -> pd.DataFrame:
     """Is each match level chosen less than the last? One-tailed, paired, Bonferroni for 12."""
     rows = []

@@ -10,6 +10,7 @@ from tqdm import tqdm
 from blick_analysis.bootstrap import interval
 from blick_analysis.cells import Answers
 from blick_analysis.dataset import Dataset
+from blick_analysis.effects import coincidence_p
 from blick_analysis.errors import InputError
 from blick_analysis.models import MODELS
 from blick_analysis.participants import column_of, comparable
@@ -48,6 +49,7 @@ class Groups:
                 "d_difference": difference,
                 "d_difference_low": low,
                 "d_difference_high": high,
+                "difference_p": coincidence_p(group.answers.rates(), first.answers.rates()),
             }
             biased = group.model("bayes_basic")
             rows.append(
@@ -76,6 +78,7 @@ class Groups:
                     **self.summaries[row["group"]].to_json(),
                     "d_difference": row["d_difference"],
                     "d_difference_interval": [row["d_difference_low"], row["d_difference_high"]],
+                    "difference_p": row["difference_p"],
                 }
                 for row in self.table.to_dict("records")
             },

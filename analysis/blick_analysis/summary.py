@@ -9,7 +9,7 @@ import pandas as pd
 
 from blick_analysis.bootstrap import interval, resamples
 from blick_analysis.cells import CELLS, Answers, means
-from blick_analysis.effects import COINCIDENCE_CELLS, coincidence_d, gradient_tests
+from blick_analysis.effects import COINCIDENCE_CELLS, coincidence_d, coincidence_p, gradient_tests
 from blick_analysis.fitting import Fitter, r_squared
 from blick_analysis.frames import Floats
 from blick_analysis.models import MODELS
@@ -124,6 +124,7 @@ def summarise(
         gradient=gradient_tests(rates),
         coincidence={
             **_estimate("d", coincidence_d(rates, everyone)[0], drawn["d"]),
+            "p": coincidence_p(rates),
             "mean_one": float(one["mean"]),
             "mean_three": float(three["mean"]),
             "n_one": int(one["n"]),

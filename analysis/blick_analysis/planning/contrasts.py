@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import ndtri, stdtr
+from scipy.special import ndtri
 
 from blick_analysis.cells import ratio
+from blick_analysis.effects import p_values
 from blick_analysis.frames import Booleans, Floats, Integers
 
 _RUNS_AT_ONCE = 250  # bounds memory
@@ -39,18 +40,6 @@ def effect_contrast(rates: Floats, slots: Booleans | None = None, sign: int = 1)
 
 def difference_contrast(rates: Floats, first: Booleans, second: Booleans) -> Contrast:
     return effect_contrast(rates, first) + effect_contrast(rates, second, sign=-1)
-
-
-def p_values(means: Floats, variances: Floats, counts: Floats) -> Floats:
-    """Two-sided, for a sum of independent groups' signed means, which lie along the first axis.
-
-    With Satterthwaite's degrees of freedom, this is the paired t test for one group of differences
-    and Welch's test for two groups. NaN where a group has one person, or no group varies.
-    """
-    errors = ratio(np.where(variances < 1e-12, 0, variances), counts)
-    t = ratio(means.sum(axis=0), np.sqrt(errors.sum(axis=0)))
-    freedom = ratio(errors.sum(axis=0) ** 2, ratio(errors**2, counts - 1).sum(axis=0))
-    return np.asarray(2 * stdtr(freedom, -np.abs(t)))
 
 
 def rejection_rates(

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from blick_analysis.effects import ALPHA
 from blick_analysis.groups import Groups
 from blick_analysis.models import MODELS
 from blick_analysis.report import paper
@@ -12,6 +13,7 @@ from blick_analysis.report.wording import (
     decimal,
     defined,
     listing,
+    p_value,
     percent,
     proportion,
     significant,
@@ -95,20 +97,20 @@ def _coincidence(summary: Summary) -> str:
         1: "The suspicious-coincidence effect appeared",
         -1: "The suspicious-coincidence effect was reversed",
         0: "There was no clear suspicious-coincidence effect",
-    }[_side(effect["d_low"], effect["d_high"], 0)]
-    return f"{verdict}: {rates} (d = {_estimate(effect, 'd', decimal)})."
+    }[_tested_side(effect, "d", "p")]
+    return f"{verdict}: {rates} (d = {_estimate(effect, 'd', decimal)}{_p(effect['p'])})."
 
 
 def _groups(groups: Groups) -> str:
     table = groups.table.dropna(subset="d")
     if len(groups.summaries) == len(table) == 2:
         first, second = ({str(k): v for k, v in row.items()} for row in table.to_dict("records"))
-        differs = _side(second["d_difference_low"], second["d_difference_high"], 0)
+        differs = _tested_side(second, "d_difference", "difference_p")
         return (
             f"By {groups.column}, d was {decimal(first['d'])} for {first['group']} and "
             f"{decimal(second['d'])} for {second['group']}: "
             f"{'a' if differs else 'no clear'} difference "
-            f"({_estimate(second, 'd_difference', decimal)})."
+            f"({_estimate(second, 'd_difference', decimal)}{_p(second['difference_p'])})."
         )
     if len(table) < 2:
         return ""
@@ -187,6 +189,16 @@ def _clusters(tree: Tree) -> str:
 
 def _side(low: float, high: float, null: float) -> int:
     return 1 if low > null else -1 if high < null else 0
+
+
+def _tested_side(values: dict[str, Any], name: str, p: str) -> int:
+    if not defined(values[p]):  # Everyone had the same difference.
+        return _side(values[f"{name}_low"], values[f"{name}_high"], 0)
+    return int(np.sign(values[name])) if values[p] < ALPHA else 0
+
+
+def _p(p: float) -> str:
+    return f"; t test, p {'= ' * (p >= 0.001)}{p_value(p)}" if defined(p) else ""
 
 
 def _estimate(values: dict[str, Any], name: str, shown: Any) -> str:

@@ -114,6 +114,7 @@ def _models(results: "Results") -> str:
         "compared by one-tailed paired t-tests, Bonferroni-corrected for 12 comparisons. The "
         "suspicious-coincidence effect is the difference in basic-level choices between "
         "one-example and subordinate-example trials, over the square root of the mean of the two "
-        f"variances (d). Intervals are 95% percentile intervals from {options['draws']:,} "
+        "variances (d), with a two-tailed t-test (paired, or Welch's between participants). "
+        f"Intervals are 95% percentile intervals from {options['draws']:,} "
         "bootstrap samples of participants, with the tree held fixed."
     )

@@ -30,7 +30,7 @@ def staged_file(out: Path) -> Iterator[Path]:
 
 
 @contextmanager
-def staged_folder(out: Path, study: str, *, simulated: bool = False) -> Iterator[Path]:
+def staged_folder(out: Path, study: str) -> Iterator[Path]:
     """An empty folder that becomes `out`: a folder, or a zip file if its name ends in .zip."""
     if out.suffix.lower() == ".zip":
         with staged_file(out) as archive:
@@ -40,7 +40,7 @@ def staged_folder(out: Path, study: str, *, simulated: bool = False) -> Iterator
             made = shutil.make_archive(str(archive.parent / "made"), "zip", folder)
             Path(made).replace(archive)
         return
-    if out.exists() and not (out.is_dir() and _may_fill(out, study, simulated)):
+    if out.exists() and not (out.is_dir() and _may_fill(out, study)):
         raise InputError(
             f"{out} already exists and is not an earlier export of these data. "
             "Give a new folder, so that nothing is overwritten."
@@ -53,8 +53,8 @@ def staged_folder(out: Path, study: str, *, simulated: bool = False) -> Iterator
             path.replace(target)
 
 
-def _may_fill(out: Path, study: str, simulated: bool) -> bool:
+def _may_fill(out: Path, study: str) -> bool:
     with suppress(OSError, ValueError, LookupError, TypeError):
         earlier = json.loads((out / STUDY_FILE).read_bytes())
-        return bool(earlier["name"] == study and (earlier["simulated"] or not simulated))
+        return bool(earlier["name"] == study)
     return not any(out.glob("[!.]*"))

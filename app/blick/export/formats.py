@@ -40,9 +40,7 @@ def export_study(
                 written = write_dataset(source, folder)
                 write_workbook(folder, written, file)
         else:
-            made_up = sa.select(participants.c.id).filter_by(**wanted, simulated=True)
-            simulated = connection.execute(made_up).first() is not None
-            with staged_folder(out, name, simulated=simulated) as folder:
+            with staged_folder(out, name) as folder:
                 written = write_dataset(source, folder)
                 if form == "psych-ds":
                     convert_to_psych_ds(folder, written)

@@ -43,13 +43,13 @@ def simulate_dataset(
         raise InputError("A sentences study has no learner or tree. Its noise is --rating-noise.")
     records = _records(study, population, participants, assumed, progress)
     notes = {"simulation": {"description": description, **facts}}
-    with staged_folder(out, study.name, simulated=True) as folder:
+    with staged_folder(out, study.name) as folder:
         write_dataset(Source({1: study}, records, loaded.assets.get, notes), folder)
     return description
 
 
 def _refuse_to_replace_real_data(out: Path) -> None:
-    """An export is marked simulated if anyone in it is, so that mark alone would not do."""
+    """An export may replace an earlier one, but a simulation only another simulation."""
     if out.is_file() or (out.is_dir() and any(out.glob("[!.]*"))):
         from blick_analysis.dataset import read_study
         from blick_analysis.folder import Folder
