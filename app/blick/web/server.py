@@ -4,6 +4,7 @@ The supervising process lives as long as the server, so it imports almost nothin
 in a process of its own, and the app is loaded in the worker.
 """
 
+import gc
 import os
 import signal
 import socket
@@ -120,7 +121,9 @@ def _load_app(config: ServerConfig) -> Callable[..., object]:
 
     threading.Thread(target=_stop_with_supervisor, daemon=True).start()
     store = Store(Database(config.location))
-    return Gateway(create_app(config, store), store)
+    gateway = Gateway(create_app(config, store), store)
+    gc.freeze()  # Or each full collection would hold up every save while it walks the libraries.
+    return gateway
 
 
 def _stop_with_supervisor() -> None:
