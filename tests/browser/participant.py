@@ -183,7 +183,7 @@ class Participant:
         return screen.examples[0]
 
     def _answer_ask(self, screen):
-        yes = self.random.random() < 0.5
+        yes = screen.step % 2 == 0  # Alternating spares the wait between clicks in one place.
         self.act("yes" if yes else "no")
         return yes
 
