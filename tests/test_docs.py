@@ -75,8 +75,9 @@ def commands(group, path=("blick",)):
 def test_each_command_and_option_is_in_the_manual(name, command):
     about = "\n".join(text for text in PAGES.values() if name in text)
     assert about
-    options = [each.opts[0] for each in command.params if isinstance(each, click.Option)]
-    assert [option for option in options if option not in about] == []
+    options = [each for each in command.params if isinstance(each, click.Option)]
+    spellings = [option.opts + option.secondary_opts for option in options]
+    assert [names for names in spellings if not any(name in about for name in names)] == []
 
 
 def test_links_lead_somewhere_and_the_readme_lists_every_page():

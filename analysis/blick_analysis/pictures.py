@@ -1,19 +1,21 @@
 """Small square pictures of the objects, for the tree's leaves and the explorer."""
 
 import io
+from typing import TYPE_CHECKING
 
 from lxml import etree
 from PIL import Image, ImageOps
 from resvg_py import svg_to_bytes
 
-from blick_analysis.dataset import Dataset
+if TYPE_CHECKING:  # A contact sheet needs no pandas.
+    from blick_analysis.dataset import Dataset
 
 SIZE = 120  # pixels: a leaf's picture at 300 dots per inch
 MOST_PICTURES = 120
 _FORMATS = ("JPEG", "PNG", "WEBP", "GIF", "BMP", "TIFF")
 
 
-def thumbnails(dataset: Dataset) -> tuple[dict[str, Image.Image], list[str]]:
+def thumbnails(dataset: "Dataset") -> tuple[dict[str, Image.Image], list[str]]:
     """The pictures by object, and the objects whose picture is missing or unreadable."""
     pictures, failed = {}, []
     if dataset.folder is None or len(dataset.items) > MOST_PICTURES:

@@ -83,6 +83,16 @@ def test_a_mistake_is_named_with_its_file_and_field(own_study, source, keys, mes
     assert message in mistakes(own_study(source, **keys))
 
 
+def test_a_misnamed_recording_is_named(own_study):
+    folder = own_study("children")
+    (folder / "recordings").mkdir()
+    for name in ("ask-question-fep.mp3", "ask-blick.mp3"):
+        (folder / "recordings" / name).write_bytes(b"sound")
+    output = mistakes(folder)
+    assert "has 1 mistake:" in output
+    assert "recordings/ask-blick: no prompt has this name; did you mean" in output
+
+
 def test_a_taxonomy_that_is_no_tree_is_refused(own_study):
     folder = own_study()
     edit(folder / "objects.csv", "mutt,training,,dog,animal", "mutt,training,,dog,vehicle")

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from tqdm import tqdm
 from xlsxwriter import Workbook
 
 from blick.export.dataset import Written
@@ -33,7 +34,7 @@ def _write_table(
     header = next(rows)
     is_number = [column in numeric for column in header]
     sheet = _new_sheet(workbook, name, header)
-    for index, row in enumerate(rows):
+    for index, row in enumerate(tqdm(rows, name, unit=" rows", leave=False, disable=None, delay=1)):
         part, line = divmod(index, sheet_rows - 1)
         if part and not line:
             sheet = _new_sheet(workbook, f"{name} {part + 1}", header)

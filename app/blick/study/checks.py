@@ -2,12 +2,15 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from difflib import get_close_matches
 
 from blick.study.definition import Study
 from blick.study.example_sets import ExampleSet, derived_sets, main_and_further_sets, matching
 from blick.study.settings import Factors
 
 MAX_OBJECTS = 500
+SPOKEN_PROMPTS = ("teach-ready", "finished-child")
+WORD_PROMPTS = ("teach-first", "teach-again", "teach-last", "ask-question", "choose-question")
 # The columns of participants.csv that blick fills in itself.
 RESERVED_COLUMNS = (
     *("participant", "study", "version", "slot", "status", "exclusion_reason", "surplus"),
@@ -27,6 +30,7 @@ def design_problems(study: Study) -> Iterator[str]:
     for word, uses in Counter(forms[0].casefold() for forms in settings.words).items():
         if uses > 1:
             yield f"study.toml, words: {word} is listed twice"
+    yield from _recording_problems(study)
     if settings.task == "pictures":
         yield from _picture_problems(study)
         return
@@ -34,6 +38,16 @@ def design_problems(study: Study) -> Iterator[str]:
     for table in ("factors", "trials", "ratings"):
         if getattr(settings, table).model_dump(exclude_defaults=True):
             yield f'study.toml, {table}: these settings do not apply to task = "sentences"'
+
+
+def _recording_problems(study: Study) -> Iterator[str]:
+    """A recording that is never played would leave its prompt to the browser's voice, unnoticed."""
+    known = [*SPOKEN_PROMPTS, *(f"page-{page}" for page in study.pages)]
+    known += [f"{prompt}-{word}" for prompt in WORD_PROMPTS for word, *_ in study.settings.words]
+    for name in study.recordings:
+        if name not in known:
+            closest = get_close_matches(name, known, n=1, cutoff=0)[0]
+            yield f"recordings/{name}: no prompt has this name; did you mean {closest}?"
 
 
 def _word_problems(study: Study, needed: int) -> Iterator[str]:
