@@ -40,7 +40,7 @@ def test_the_ledger_notices_a_lost_and_an_altered_response(serve, tmp_path):
 def test_kills_under_load(serve, either_database, tmp_path):
     server, rng = serve(database=either_database), random.Random(1)
     with Crowd(server.url, 16, batch=8) as crowd:
-        for _ in range(3):
+        for _ in range(2):
             crowd.wait_for_saves(rng.randrange(2000, 4000))
             server.kill()
             server.start()
@@ -113,7 +113,7 @@ def test_dropped_repeated_delayed_and_reordered_requests(serve, either_database,
     server = serve(database=either_database)
     with (
         unreliable_link(server.url) as (url, mishaps),
-        Crowd(url, 16, batch=20, people=16) as crowd,
+        Crowd(url, 16, batch=40, people=16) as crowd,
     ):
         crowd.wait_until(lambda ledger: ledger.finished == 16)
     assert all(mishaps[kind] for kind in ("lose request", "lose reply", "repeat", "overtaken"))

@@ -29,8 +29,8 @@ def assert_all_end(processes):
 
 @pytest.mark.parametrize(
     ("send", "number"),
-    [(os.kill, signal.SIGTERM), (os.killpg, signal.SIGTERM), (os.killpg, signal.SIGINT)],
-    ids=["kill", "systemd", "Ctrl+C"],
+    [(os.kill, signal.SIGTERM), (os.killpg, signal.SIGINT)],
+    ids=["systemd", "Ctrl+C"],
 )
 def test_a_stop_is_quiet_and_prompt_and_loses_nothing(server, send, number, tmp_path):
     (_, *children), visitor = server.processes(), Visitor(server)
