@@ -9,6 +9,8 @@ from pathlib import Path
 
 import pytest
 
+from tests.support.programs import find_program
+
 ROOT = Path(__file__).parents[1]
 PACKAGES = {
     "app/blick": "blick",
@@ -19,14 +21,13 @@ PACKAGES = {
 
 @pytest.fixture(scope="module")
 def installed(tmp_path_factory):
-    if not shutil.which("uv"):
-        pytest.skip("building a wheel needs uv")
+    uv = find_program("uv")
     work = tmp_path_factory.mktemp("wheel")
     for folder in PACKAGES:
         shutil.copytree(ROOT / folder, work / "source" / folder)
     for name in ("pyproject.toml", "README.md", "LICENSE"):
         shutil.copy(ROOT / name, work / "source")
-    subprocess.run(["uv", "build", "-q", "--wheel", "-o", work, work / "source"], check=True)
+    subprocess.run([uv, "build", "-q", "--wheel", "-o", work, work / "source"], check=True)
     with zipfile.ZipFile(next(work.glob("*.whl"))) as wheel:
         wheel.extractall(work / "installed")
     return work / "installed"

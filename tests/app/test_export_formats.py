@@ -1,9 +1,7 @@
 """Psych-DS, Excel, and reading the CSV files in R."""
 
 import json
-import os
 import re
-import shutil
 import subprocess
 from functools import partial
 from pathlib import Path
@@ -12,6 +10,7 @@ import openpyxl
 import pytest
 
 from blick.export import workbook
+from tests.support.programs import find_program
 from tests.support.servers import Visitor
 from tests.support.sites import read_csv
 
@@ -54,8 +53,7 @@ def test_a_workbook_has_typed_cells_and_continues_past_the_last_row(app, monkeyp
 
 
 def test_the_documented_r_recipe_gives_the_codebooks_types(app):
-    if not shutil.which("Rscript"):
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("R is not installed")
+    rscript = find_program("Rscript")
     page = (Path(__file__).parents[2] / "docs/data.md").read_text(encoding="utf-8")
     recipe = re.search(r"(?s)```r\n(.*?)```", page)[1]
     checks = """
@@ -67,5 +65,5 @@ def test_the_documented_r_recipe_gives_the_codebooks_types(app):
     """
     script = app.export().parent / "read.R"
     script.write_text(recipe + checks, encoding="utf-8")
-    done = subprocess.run(["Rscript", script], cwd=script.parent, capture_output=True, text=True)
+    done = subprocess.run([rscript, script], cwd=script.parent, capture_output=True, text=True)
     assert (done.returncode, done.stderr) == (0, "")

@@ -9,6 +9,8 @@ import pytest
 from selenium import webdriver
 from selenium.common.exceptions import WebDriverException
 
+from tests.support.programs import unavailable
+
 LAPTOP = (1366, 768)
 
 CHROMIUM_FLAGS = [
@@ -95,8 +97,7 @@ def or_skip(start, *arguments):
     try:
         return start(*arguments)
     except WebDriverException as error:
-        give_up = pytest.fail if os.environ.get("CI") else pytest.skip
-        give_up(f"no browser could be started: {error.msg}")
+        unavailable(f"no browser could be started: {error.msg}")
 
 
 @pytest.fixture

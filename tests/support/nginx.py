@@ -10,7 +10,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from types import SimpleNamespace
 
-from tests.support.postgres import find_program
+from tests.support.programs import find_program
 from tests.support.servers import free_port
 
 MANUAL = Path(__file__).parents[2] / "docs" / "server.md"

@@ -11,15 +11,8 @@ from pathlib import Path
 import psycopg
 import pytest
 
+from tests.support.programs import find_program
 from tests.support.servers import free_port
-
-
-def find_program(name, *folders):
-    """Skips the test where the program is missing, except in CI, which must run everything."""
-    found = shutil.which(name) or shutil.which(name, path=os.pathsep.join(map(str, folders)))
-    if not found:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{name} is not installed")
-    return Path(found)
 
 
 class Cluster:
