@@ -20,6 +20,8 @@ class Folder:
         self.path = Path(path)
         if not self.path.exists():
             raise InputError(f"{path} does not exist. Give a data set's folder, or its zip.")
+        if self.path.suffix.lower() == ".xlsx":
+            raise InputError(f"{path} is a workbook. Give a folder of CSV files, or its zip.")
         self._zipped = not self.path.is_dir()
         self._names = self._list_zip() if self._zipped else self._list_directory()
 
@@ -28,7 +30,8 @@ class Folder:
 
     def table_name(self, stem: str) -> str | None:
         """The file that holds a table: `choices.csv`, or `.tsv` or `.txt` as spreadsheets save."""
-        if name := next((stem + end for end in _TABLE_ENDINGS if self.has(stem + end)), None):
+        names = [*(stem + end for end in _TABLE_ENDINGS), psych_ds_name(stem)]
+        if name := next(filter(self.has, names), None):
             return name
         if self.has(f"{stem}.xlsx"):
             raise InputError(f"{stem}.xlsx is a workbook. Save it beside itself as {stem}.csv.")
@@ -52,7 +55,9 @@ class Folder:
             raise InputError(f"{self.path}: cannot unpack {name}: {error}") from error
 
     def _list_directory(self) -> dict[str, str]:
-        return {path.name.lower(): path.name for path in sorted(self.path.iterdir())}
+        paths = sorted([*self.path.iterdir(), *self.path.glob("data/task-*")])
+        names = (path.relative_to(self.path).as_posix() for path in paths)
+        return {name.lower(): name for name in names}
 
     def _list_zip(self) -> dict[str, str]:
         try:
@@ -72,6 +77,11 @@ class Folder:
                 "Unpack it and give one."
             )
         return {n.removeprefix(prefix).lower(): n for n in names if n.startswith(prefix)}
+
+
+def psych_ds_name(stem: str) -> str:
+    """Where a Psych-DS data set has a table. A keyword's value takes letters and digits only."""
+    return f"data/task-{stem.replace('_', '')}_data.csv"
 
 
 def read_file(path: Path) -> bytes:

@@ -19,7 +19,7 @@ from blick_analysis.participants import Selection
 from blick_analysis.pictures import thumbnails
 from blick_analysis.reliability import Reliability
 from blick_analysis.summary import Summary
-from blick_analysis.tree import Category, Tree
+from blick_analysis.tree import Category, Tree, stand_ins
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -105,6 +105,12 @@ class Results:
         """The objects that a tree from ratings has without any rating of their own."""
         rated = self.reliability.objects if self.reliability else self.tree.objects
         return sorted(set(self.tree.objects) - set(rated))
+
+    @property
+    def stand_ins(self) -> dict[str, str]:
+        """For each unrated object, the rated one that places it, or "" if only the root has it."""
+        placed = stand_ins(self.dataset.items, self.reliability.objects if self.reliability else ())
+        return {name: placed.get(name, "") for name in self.unrated}
 
     @cached_property
     def pictures(self) -> tuple[dict[str, Image], list[str]]:

@@ -1,5 +1,6 @@
 """The objects of a study, their categories, and the level at which objects match."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
@@ -29,6 +30,11 @@ class Item:
     def category(self, level: str) -> str:
         name: str = getattr(self, level)
         return name
+
+
+def unversioned(name: str) -> str:
+    """An export calls an object NAME@vN once it has changed in version N of its study."""
+    return re.sub(r"@v\d+$", "", name)
 
 
 def example_kind(examples: Sequence[Item]) -> str:

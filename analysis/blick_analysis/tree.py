@@ -11,7 +11,7 @@ import pandas as pd
 from blick_analysis.errors import InputError
 from blick_analysis.frames import Booleans, Floats, Integers
 from blick_analysis.rating_files import MOST_OBJECTS
-from blick_analysis.taxonomy import LEVELS, Item
+from blick_analysis.taxonomy import LEVELS, Item, unversioned
 
 DESIGN_HEIGHTS = {"subordinate": 0.021, "basic": 0.236, "superordinate": 0.6}
 _SAME_HEIGHT = 1e-7
@@ -91,7 +91,7 @@ def design_tree(items: Mapping[str, Item]) -> Tree:
 def ratings_tree(ratings: pd.DataFrame, items: Mapping[str, Item] | None = None) -> Tree:
     """Average linkage over each pair's mean rating, with heights rescaled to run from 0 to 1.
 
-    An object without ratings joins every node of its `rated_as` twin, or else only the root.
+    An object without ratings joins every node of its stand-in, or else only the root.
     """
     items = items or {}
     pairs = PairRatings(ratings)
@@ -99,13 +99,26 @@ def ratings_tree(ratings: pd.DataFrame, items: Mapping[str, Item] | None = None)
     objects = _sorted_names({*items, *pairs.objects})
     column = {name: position for position, name in enumerate(pairs.objects)}
     members = np.zeros((len(heights), len(objects)), dtype=bool)
+    placed = stand_ins(items, pairs.objects)
     for position, name in enumerate(objects):
-        stand_in = name if name in column else items[name].rated_as
-        if stand_in in column:
-            members[:, position] = rated_members[:, column[stand_in]]
+        if name in placed:
+            members[:, position] = rated_members[:, column[placed[name]]]
     members[-1] = True
     tree = Tree(objects, members, heights, parents, "ratings")
     return replace(tree, categories=_closest_nodes(tree, items))
+
+
+def stand_ins(items: Mapping[str, Item], rated: Iterable[str]) -> dict[str, str]:
+    """The rated object that places each: itself, its twin, or another version of either."""
+    own = {name: name for name in rated}
+    versions = {unversioned(name): name for name in own}
+    found = {
+        name: own.get(item.rated_as)
+        or versions.get(unversioned(name))
+        or versions.get(unversioned(item.rated_as))
+        for name, item in items.items()
+    }
+    return {name: other for name, other in found.items() if other} | own
 
 
 class PairRatings:

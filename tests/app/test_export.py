@@ -11,11 +11,12 @@ from blick.participation.catalogue import Catalogue
 from blick.participation.standing import exclude
 from blick.study.checks import RESERVED_COLUMNS
 from blick.study.folders import BUILT_INS
+from blick_analysis import fit
 from blick_analysis.dataset import load_dataset
 from blick_analysis.errors import InputError
 from blick_analysis.spreadsheet import unescape
 from tests.support.servers import Visitor, run_blick
-from tests.support.sites import edit, read_csv
+from tests.support.sites import edit, read_csv, set_key
 
 AWKWARD = ['Zoë, "quoted"\r\nسلم 😀', "=1+1", "+x", "-x", "@x", "\t=x", "'=x", "'plain", " a "]
 
@@ -82,12 +83,15 @@ def test_no_question_can_take_the_name_of_a_column():
     assert {column.name for column in (*PARTICIPANTS, *FACTORS, *DEVICE)} < set(RESERVED_COLUMNS)
 
 
-def test_any_text_survives_and_stays_text_under_an_ascii_locale(site, tmp_path):
+def test_any_text_survives_and_stays_text_under_an_ascii_locale_in_another_zone(site, tmp_path):
     app = site("online")
     for text in AWKWARD:
         Visitor(app, "online").finish(questionnaire={"comments": text})
     ascii_only = os.environ | {"LC_ALL": "C", "PYTHONCOERCECLOCALE": "0", "PYTHONUTF8": "0"}
-    done = run_blick("export", tmp_path / "out", "--data", app.location.data, env=ascii_only)
+    done = run_blick(
+        "export", tmp_path / "out", "--data", app.location.data, env=ascii_only | {"TZ": "JST-9"}
+    )
+    assert read_csv(tmp_path / "out/participants.csv")[0]["started_utc"] == "2027-01-15T08:00:00Z"
     assert "9 participants of online (9 finished)" in done.stdout
     cells = [row["comments"] for row in read_csv(tmp_path / "out/participants.csv")]
     assert [unescape(cell) for cell in cells] == AWKWARD
@@ -145,6 +149,88 @@ def test_an_export_replaces_an_earlier_one_and_nothing_else(site, tmp_path):
     with pytest.raises(InputError, match="not an earlier export"):
         app.export()
     assert not list(tmp_path.rglob(".blick-*"))
+
+
+@pytest.mark.parametrize(
+    ("name", "form"), [("data/blick.db", "payments"), ("a.zip", "csv"), ("a.xlsx", "excel")]
+)
+def test_no_other_file_is_overwritten(site, tmp_path, name, form):
+    app = site("children")
+    (tmp_path / name).touch()
+    with pytest.raises(InputError, match="already exists"):
+        app.export(name, form)
+
+
+@pytest.mark.parametrize("name", ["export", "export.zip"])
+def test_another_databases_export_of_the_same_study_is_not_replaced(site, tmp_path, name):
+    app = site("children")
+    assert app.export(name) == app.export(name)
+    app.database.close()
+    (tmp_path / "data").rename(tmp_path / "first")
+    later = site("online")
+    later.wait(5)
+    with pytest.raises(InputError, match="not an earlier export"):
+        later.export(name, study=later.register("children"))
+
+
+def test_a_change_of_format_leaves_no_table_of_the_earlier_export(site):
+    app = site("children")
+    stays, leaves = Visitor(app, "children"), Visitor(app, "children")
+    stays.finish()
+    leaves.finish()
+    code = app.people()[1].code
+    assert code in (app.export() / "choices.csv").read_text()
+    leaves.withdraw()
+    out = app.export(form="psych-ds")
+    assert not [path for path in out.rglob("*.csv") if code.encode() in path.read_bytes()]
+    for readable in (out, app.export("archive.zip", "psych-ds")):
+        assert len(load_dataset(readable).choices) == 30
+
+
+def test_an_edited_picture_keeps_its_place_in_the_tree(site, own_study):
+    folder = own_study(ratings='"first"', first=1)
+    app = site(folder)
+    Visitor(app, "ours").finish()
+    with (folder / "pictures/dalmatian-1.svg").open("a") as picture:
+        picture.write("\n")
+    app.register(folder)
+    Visitor(app, "ours").finish()
+    results = fit(app.export(), draws=100)
+    old, new = map(results.tree.objects.index, ("dalmatian-1", "dalmatian-1@v2"))
+    assert (results.tree.members[:, old] == results.tree.members[:, new]).all()
+    assert any("other version: dalmatian-1@v2" in text for text in results.cautions)
+
+
+def test_the_models_are_not_ranked_on_one_persons_share_of_the_ratings(site):
+    app = site("online")
+    Visitor(app, "online").finish()
+    findings = " ".join(fit(app.export(), draws=100).findings)
+    assert "too few ratings to compare the models" in findings
+    assert "highest R²" not in findings
+
+
+def test_a_question_renamed_only_in_letter_case_stays_one_column(site, own_study):
+    folder = own_study("children")
+    app = site(folder)
+    Visitor(app, "ours").finish()
+    set_key(folder, "name", '"Age_Months"')
+    app.register(folder)
+    Visitor(app, "ours").finish()
+    assert [row["age_months"] for row in read_csv(app.export() / "participants.csv")] == [
+        "12.0"
+    ] * 2
+
+
+def test_versions_that_cannot_be_pooled_are_refused(site, own_study, tmp_path):
+    folder = own_study("sentences")
+    app = site(folder)
+    Visitor(app, "ours").finish()
+    set_key(folder, "scale", 3)
+    app.register(folder)
+    Visitor(app, "ours").finish()
+    assert "--where version=2" in run_blick("fit", app.export(), "--out", tmp_path / "r").stderr
+    with pytest.raises(InputError, match="as a study of sentences"):
+        app.register(own_study(folder="other/ours"))
 
 
 def test_a_zip_holds_the_same_files(site):

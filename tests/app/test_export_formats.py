@@ -60,10 +60,10 @@ def test_the_documented_r_recipe_gives_the_codebooks_types(app):
         stopifnot(identical(participants$comments[2:3], c('Zo\\u00eb, "hi"\\nthere', "007")))
         stopifnot(is.double(participants$age), is.character(participants$exclusion_reason))
         stopifnot(is.integer(choices$selected), is.integer(choices$gap_ms), nrow(choices) == 864)
-        plain <- read.csv("export/ratings.csv")
+        plain <- read.csv("my-data/ratings.csv")
         stopifnot(is.integer(plain$rating), is.character(plain$participant), nrow(plain) == 180)
     """
-    script = app.export().parent / "read.R"
+    script = app.export("my-data").parent / "read.R"
     script.write_text(recipe + checks, encoding="utf-8")
     done = subprocess.run([rscript, script], cwd=script.parent, capture_output=True, text=True)
     assert (done.returncode, done.stderr) == (0, "")

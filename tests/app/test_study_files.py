@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from blick.cli import main
+from blick.schedule.description import design_lines
 from blick.schedule.plan import sample_plans
 from blick.study.folders import BUILT_INS
 from blick.study.loading import load_study
@@ -91,6 +92,24 @@ def test_a_misnamed_recording_is_named(own_study):
     output = mistakes(folder)
     assert "has 1 mistake:" in output
     assert "recordings/ask-blick: no prompt has this name; did you mean" in output
+
+
+def test_likely_slips_are_queried(own_study, tmp_path):
+    folder = own_study("order-effects")
+    assert "Is this meant?" not in "".join(design_lines(load_study(str(folder)).study))
+    edit(folder / "objects.csv", "labrador,test,,dog", "labrador,test,,dogs")
+    edit(folder / "objects.csv", "basset-hound,test", "basset-hound,training")
+    output = " ".join(blick("check", folder, "--sheet", tmp_path / "sheet.png").output.split())
+    assert "only labrador has the basic category dogs. Did you mean dog?" in output
+    assert "No test object matches dalmatian-1 at just the basic level" in output
+
+
+def test_common_slips_get_advice(own_study):
+    folder = own_study(order='"one-first"\norder = "three-first"')
+    (folder / "objects.csv").rename(folder / "objects.xlsx")
+    output = mistakes(folder)
+    assert "The file already has this setting or section" in output
+    assert "objects.csv: the file is missing; save objects.xlsx as CSV" in output
 
 
 def test_a_taxonomy_that_is_no_tree_is_refused(own_study):

@@ -99,7 +99,7 @@ def test_only_a_simulation_is_overwritten(name, simulate, blick, tmp_path):
     (real / "study.json").write_text('{"name": "children", "simulated": true}')
     out = shutil.make_archive(real, "zip", real) if name.endswith(".zip") else real
     before = {path: path.read_bytes() for path in tmp_path.rglob("*.*")}
-    assert "was not made by blick simulate" in blick("simulate", "children", "--out", out).output
+    assert "is not an earlier simulation" in blick("simulate", "children", "--out", out).output
     assert {path: path.read_bytes() for path in tmp_path.rglob("*.*")} == before
 
 

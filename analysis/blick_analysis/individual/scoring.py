@@ -18,7 +18,7 @@ from blick_analysis.individual.parameters import STRATEGIES, VARYING, Population
 from blick_analysis.individual.question import Space
 from blick_analysis.tables import MISSING
 from blick_analysis.taxonomy import LEVELS
-from blick_analysis.tree import design_tree, ratings_tree
+from blick_analysis.tree import design_tree, ratings_tree, stand_ins
 
 FOLDS = 5
 _DIFFERENCES = tuple(f"own {name}" for name in VARYING)
@@ -126,7 +126,9 @@ def holdout_space(dataset: Dataset, space: Space, holdout: Dataset) -> Space:
         for name in {*shown, *holdout.choices["object"].unique()}
     ):
         return space
-    if holdout.ratings.empty:
+    rated = {*holdout.ratings["object_a"].unique(), *holdout.ratings["object_b"].unique()}
+    # A tree that cannot place an example would make any model look hopeless.
+    if not shown <= stand_ins(holdout.items, rated).keys():
         return Space(design_tree(holdout.items), space.epsilon)
     return Space(ratings_tree(holdout.ratings, holdout.items), space.epsilon)
 

@@ -108,8 +108,13 @@ def _about_ratings(results: "Results", quality: Reliability) -> Iterator[str]:
             f"The rated objects fall into {quality.unlinked_groups} groups that no rating links. "
             "They join only at the root."
         )
-    items, rated = results.dataset.items, set(quality.objects)
-    if adrift := [name for name in results.unrated if items[name].rated_as not in rated]:
+    items, stand_ins = results.dataset.items, results.stand_ins.items()
+    if edited := [name for name, other in stand_ins if other not in ("", items[name].rated_as)]:
+        yield (
+            "These objects changed between versions of the study, and are placed by the ratings "
+            f"of their other version: {listing(edited)}."
+        )
+    if adrift := [name for name, other in stand_ins if not other]:
         yield f"Without ratings or a rated twin, these belong only to the root: {listing(adrift)}."
 
     # A code for a missing value, such as 99 on a scale of 1 to 9, stands far from the rest.

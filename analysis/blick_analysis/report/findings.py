@@ -25,6 +25,7 @@ from blick_analysis.tree import Tree
 if TYPE_CHECKING:
     from blick_analysis.results import Results
 
+LEAST_COVERAGE = 0.25
 MODEL_NAMES = {
     "bayes": "the Bayesian model",
     "bayes_basic": "the Bayesian model with a basic-level bias",
@@ -42,9 +43,9 @@ def findings(results: "Results") -> list[str]:
             _several_examples(summary),
             _coincidence(summary),
             _groups(results.groups) if results.groups else "",
-            _models(summary),
-            _bias(summary),
         ]
+        gap = _gap_in_tree(results, summary)
+        sentences += [gap] if gap else [_models(summary), _bias(summary)]
     sentences += [_tree(results), _clusters(results.tree)]
     if results.individual:
         sentences += results.individual.findings
@@ -120,6 +121,23 @@ def _groups(groups: Groups) -> str:
         f"{decimal(table['d'].max())}. Its interval lay above zero in {len(above)} of "
         f"{len(table)} groups{f' ({listing(above)})' if len(above) else ''}"
         f"{f', and below zero in {len(below)} ({listing(below)})' if len(below) else ''}."
+    )
+
+
+def _gap_in_tree(results: "Results", summary: Summary) -> str:
+    """Early in a study a few ratings give a tree on which every model fails."""
+    if results.reliability is None:
+        return ""
+    examples = {name for each in summary.answers.example_sets for name in each.examples}
+    if adrift := [n for n, other in results.stand_ins.items() if n in examples and not other]:
+        gap = f"nothing places {listing(adrift, 4)}, shown as examples"
+    elif results.reliability.coverage < LEAST_COVERAGE:
+        gap = f"they cover {percent(results.reliability.coverage)} of the pairs"
+    else:
+        return ""
+    return (
+        f"There are too few ratings to compare the models: {gap}. The tables of R² and β say "
+        "little until more are in."
     )
 
 

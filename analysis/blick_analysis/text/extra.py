@@ -14,6 +14,7 @@ def require(*libraries: str) -> None:
     if missing := [name for name in libraries if find_spec(name) is None]:
         raise UnavailableError(
             f"This needs blick's `text` extra ({', '.join(missing)} not installed). In blick's "
-            'folder, run `uv sync --extra text` or `pip install ".[text]"`.'
+            'folder, run `uv sync --extra text`; or install blick again as ".[text]", with '
+            "`uv tool install` or `pip install`."
             + (" gensim needs Python 3.13 or older." if "gensim" in missing else "")
         )

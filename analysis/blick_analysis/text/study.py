@@ -1,6 +1,7 @@
 """`blick fit` for the `sentences` study: the learners beside the ratings that people gave."""
 
 import sys
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -47,6 +48,7 @@ def fit_study(
             "There are no ratings to analyse. Previews and excluded or unfinished participants "
             "are left out; --where status=unfinished shows the unfinished."
         )
+    _refuse_mixed_scales(study, selection.kept)
 
     probes = probe_ratings.mean_ratings(ratings)
     chimeras = probe_ratings.as_chimeras(probes, items)
@@ -105,6 +107,16 @@ def fit_study(
     (out / "report.html").write_text(page, encoding="utf-8", errors="replace")
     for note in ["Simulated data: these answers were made by a program."] * simulated + notes:
         print(f"Note: {note}", file=sys.stderr)
+
+
+def _refuse_mixed_scales(study: Mapping[str, Any], people: pd.DataFrame) -> None:
+    seen = set(map(str, people["version"])) if "version" in people else set()
+    versions = [one for one in study.get("versions", []) if str(one.get("version")) in seen]
+    if len({one.get("settings", {}).get("sentences", {}).get("scale") for one in versions}) > 1:
+        raise InputError(
+            "These participants rated on different scales, which cannot be averaged. "
+            f"Choose one version of the study, as with --where version={max(seen)}."
+        )
 
 
 def _run_learners(

@@ -18,5 +18,6 @@ def new(folder: Path, source: str) -> None:
     from blick.study.folders import copy_study, find_study
 
     copy_study(find_study(source), folder)
+    typed = f'"{folder}"' if " " in str(folder) else folder
     click.echo(f"Copied {source} to {folder}. Edit {folder / 'study.toml'}, then run:")
-    click.echo(f"  blick check {folder}\n  blick serve {folder}")
+    click.echo(f"  blick check {typed}\n  blick serve {typed}")

@@ -139,10 +139,11 @@ def codebook(studies: Iterable[Study]) -> dict[str, tuple[Column, ...]]:
         ]
         kept = study.settings.recruitment.keep_parameters
         for column in columns + [Column(name, "text", f"The link's {name}.") for name in kept]:
-            earlier = own.setdefault(column.name, column)
-            if earlier != column:
+            earlier = own.setdefault(column.name.lower(), column)
+            if earlier[1:] != column[1:]:
                 mixed = earlier.type if earlier.type == column.type else "text"
-                own[column.name] = Column(column.name, mixed, "Differs by version: see study.json.")
+                differs = "Differs by version: see study.json."
+                own[column.name.lower()] = Column(earlier.name, mixed, differs)
     factors = FACTORS if "choices.csv" in files else ()
     people = (*PARTICIPANTS, *factors, *own.values(), *DEVICE)
     return {"participants.csv": people} | files | {"steps.csv": STEPS}

@@ -10,11 +10,12 @@ from blick.export.dataset import Source, Written, write_dataset
 from blick.export.destination import staged_file, staged_folder
 from blick.export.payments import write_payments
 from blick.export.psych_ds import convert_to_psych_ds
+from blick.export.rows import utc
 from blick.participation.catalogue import Catalogue, read_asset, study_row
 from blick.participation.records import Participant, read_participants, read_record
 from blick.participation.tally import read_tally
 from blick.storage.database import Database
-from blick.storage.tables import participants, studies
+from blick.storage.tables import participants, studies, versions
 from blick_analysis.errors import InputError
 
 PEOPLE_AT_A_TIME = 500
@@ -40,7 +41,7 @@ def export_study(
                 written = write_dataset(source, folder)
                 write_workbook(folder, written, file)
         else:
-            with staged_folder(out, name) as folder:
+            with staged_folder(out, name, source.notes["created_utc"]) as folder:
                 written = write_dataset(source, folder)
                 if form == "psych-ds":
                     convert_to_psych_ds(folder, written)
@@ -73,11 +74,13 @@ def _source(connection: sa.Connection, name: str, wanted: Mapping[str, object]) 
     seen = sa.select(participants.c.version).filter_by(**wanted).distinct()
     numbers = sorted(connection.scalars(seen)) or [study_row(connection, name).version]
     tally = read_tally(connection, name)
+    created = sa.select(versions.c.created_ms).filter_by(study=name, number=1)
     return Source(
         versions={n: Catalogue().version(connection, name, n).study for n in numbers},
         records=(read_record(connection, person) for person in _people(connection, wanted)),
         read_asset=partial(read_asset, connection),
-        notes={gone: int(tally.get(gone, 0)) for gone in ("withdrawn", "deleted")},
+        notes={"created_utc": utc(connection.scalar(created))}
+        | {gone: int(tally.get(gone, 0)) for gone in ("withdrawn", "deleted")},
     )
 
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import PurePath
 
 from blick.study.definition import Passage, Study
-from blick_analysis.taxonomy import LEVELS, Item, mistakes_in
+from blick_analysis.taxonomy import LEVELS, Item, mistakes_in, unversioned
 
 
 @dataclass
@@ -55,4 +55,4 @@ class Materials:
 
 
 def _is(exported: str, name: str) -> bool:
-    return exported == name or exported.rpartition("@v")[0] == name
+    return exported == name or unversioned(exported) == name

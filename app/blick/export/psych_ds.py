@@ -4,21 +4,22 @@ from pathlib import Path
 
 from blick.export.codebook import ESCAPING
 from blick.export.dataset import Written, write_json
+from blick_analysis.folder import psych_ds_name
+
+DESCRIPTION_FILE = "dataset_description.json"
 
 
 def convert_to_psych_ds(folder: Path, written: Written) -> None:
     (folder / "data").mkdir()
     meanings: dict[str, dict[str, None]] = {}
     for name, columns in written.columns.items():
-        # A keyword's value takes letters and digits only.
-        task = name.removesuffix(".csv").replace("_", "")
-        (folder / name).rename(folder / "data" / f"task-{task}_data.csv")
+        (folder / name).rename(folder / psych_ds_name(name.removesuffix(".csv")))
         for column in columns:
             meanings.setdefault(column.name, {})[column.description] = None
     about = written.about
     origin = "SIMULATED data, from a model and not from people. " if about["simulated"] else ""
     write_json(
-        folder / "dataset_description.json",
+        folder / DESCRIPTION_FILE,
         {
             "@context": "https://schema.org",
             "@type": "Dataset",

@@ -80,7 +80,8 @@ class VersionRows:
         cells |= person.conditions | person.covariates
         for _, _, answer in record.answered(Questionnaire):
             cells |= answer.value
-        return escaped([cells.get(column.name) for column in columns])
+        by_column = {name.lower(): cell for name, cell in cells.items()}
+        return escaped([by_column.get(column.name.lower()) for column in columns])
 
     def choices(self, record: Record) -> str:
         code, lines = _cell(record.participant.code), []

@@ -9,8 +9,9 @@ import sqlalchemy as sa
 
 from blick.storage.database import Database
 from blick.storage.schema import alone
-from blick.storage.tables import assets, studies, versions
+from blick.storage.tables import assets, participants, studies, versions
 from blick.study.definition import Study
+from blick_analysis.errors import InputError
 
 
 @dataclass(frozen=True)
@@ -52,6 +53,7 @@ def register(database: Database, study: Study, files: dict[str, bytes]) -> int:
             connection.execute(
                 studies.insert().values(name=study.name, version=1, state="open", tally={})
             )
+        _refuse_another_task(connection, study)
         query = sa.select(versions.c.digest, versions.c.number).filter_by(study=study.name)
         known = {row.digest: row.number for row in connection.execute(query)}
         number: int = known.get(study.digest(), len(known) + 1)
@@ -69,6 +71,18 @@ def register(database: Database, study: Study, files: dict[str, bytes]) -> int:
                 connection.execute(assets.insert().values(name=name, data=files[name]))
         connection.execute(studies.update().filter_by(name=study.name).values(version=number))
     return number
+
+
+def _refuse_another_task(connection: sa.Connection, study: Study) -> None:
+    """One data set cannot hold both choices among pictures and ratings of sentences."""
+    seen = sa.select(participants.c.version).filter_by(study=study.name, preview=False).limit(1)
+    if number := connection.scalar(seen):
+        task = Catalogue().version(connection, study.name, number).study.settings.task
+        if task != study.settings.task:
+            raise InputError(
+                f"People have taken part in {study.name} as a study of {task}. "
+                f"Rename the folder, to run the {study.settings.task} as a new study."
+            )
 
 
 def study_row(connection: sa.Connection, name: str, *, lock: bool = False) -> Any:

@@ -89,7 +89,7 @@ class Saver:
         """How many steps each job's participant has saved, or None for one who is gone."""
         database = self._store.database
         ids = {"ids": list({participant for participant, _ in jobs})}
-        with database.write() as connection:
+        with database.write(saves=True) as connection:
             now = {"now": database.now_ms()}
             present = set(connection.scalars(_LOCK, ids).all())
             if rows := [row | now for owner, own in jobs if owner in present for row in own]:

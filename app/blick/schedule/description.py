@@ -10,7 +10,9 @@ from blick.schedule.plan import sample_plans
 from blick.schedule.ratings import all_pairs
 from blick.schedule.steps import Step, WordStep, kind_of
 from blick.study.definition import Study
+from blick.study.doubts import doubts
 from blick.study.example_sets import main_and_further_sets
+from blick_analysis.report.wording import count
 
 # Assumed, not measured: a pilot's median on the dashboard is the figure to pay by.
 SECONDS = {
@@ -88,6 +90,7 @@ def _sentence_method(study: Study) -> list[str]:
 def _picture_method(study: Study) -> list[str]:
     trials, test = study.settings.trials, len(study.names_in("test"))
     domains = sorted({item.superordinate for item in study.objects.values()} - {""})
+    origin = f" from {count(len(domains), 'domain')} ({', '.join(domains)})" if domains else ""
     counts = span(
         len({step.trial for step in plan if isinstance(step, WordStep)})
         for plan in sample_plans(study)
@@ -98,14 +101,15 @@ def _picture_method(study: Study) -> list[str]:
     task = (
         f"selected the word's other referents among the {test} test objects"
         if trials.response == "grid"
-        else f"answered {sum(count for _, count in trials.yes_no)} yes/no questions about test "
+        else f"answered {sum(asked for _, asked in trials.yes_no)} yes/no questions about test "
         f"objects (a single example was labelled {trials.single_labellings} times)"
     )
     return [
         f"The stimuli were {len(study.objects)} pictures ({len(study.objects) - test} training, "
-        f"{test} test) from {len(domains)} domains ({', '.join(domains)}), shown in a web browser.",
+        f"{test} test){origin}, shown in a web browser.",
         *(["Participants first saw each test object alone."] if trials.familiarization else []),
-        f"On each of {counts} trials they saw {sizes} examples of a novel word and {task}.",
+        f"On {'a single trial' if counts == '1' else f'each of {counts} trials'} they saw {sizes} "
+        f"example{'s' * (sizes != '1')} of a novel word and {task}.",
         f"The example sets were {', '.join(f'{n} {kind}' for kind, n in kinds.items())}.",
         "Their order was counterbalanced by Williams squares; words and positions were shuffled "
         "for each participant.",
@@ -136,14 +140,18 @@ def _factor_sentences(study: Study) -> list[str]:
         sentences.append(f"{text[0].upper()}{text[1:]}.")
     if factors["ratings"] != ["nobody"]:
         sentences.append(f"Similarity was rated from 1 to {RATING_SCALE}, in random order.")
-    if (count := len(cells(settings))) > 1:
-        sentences.append(f"Participants were assigned in rotation to the {count} conditions.")
+    if (conditions := len(cells(settings))) > 1:
+        sentences.append(f"Participants were assigned in rotation to the {conditions} conditions.")
     return sentences
 
 
 def design_lines(study: Study) -> list[str]:
     settings, plans = study.settings, sample_plans(study)
-    lines = [f"{study.name}: no mistakes found.", "", fill(method_paragraph(study), 100), ""]
+    lines = [f"{study.name}: no mistakes found."]
+    lines += [
+        fill(f"Is this meant? {doubt}", 100, subsequent_indent="  ") for doubt in doubts(study)
+    ]
+    lines += ["", fill(method_paragraph(study), 100), ""]
     main, further = main_and_further_sets(study)
     if main:
         lines += ["Example sets:"]

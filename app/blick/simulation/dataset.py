@@ -1,7 +1,6 @@
 """A whole simulated data set, written as an export would be."""
 
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -32,7 +31,6 @@ def simulate_dataset(
     """Write the data set to a folder or zip. Returns what was assumed, in words."""
     study = loaded.study
     sample_plans(study)  # Refuses a study that could not be served either.
-    _refuse_to_replace_real_data(out)
     facts: dict[str, Any] = {"seed": assumed.seed, "rating_noise": assumed.rating_noise}
     if study.settings.task == "pictures":
         population = population_of(study, assumed)
@@ -43,24 +41,9 @@ def simulate_dataset(
         raise InputError("A sentences study has no learner or tree. Its noise is --rating-noise.")
     records = _records(study, population, participants, assumed, progress)
     notes = {"simulation": {"description": description, **facts}}
-    with staged_folder(out, study.name) as folder:
+    with staged_folder(out, study.name, created_utc=None) as folder:
         write_dataset(Source({1: study}, records, loaded.assets.get, notes), folder)
     return description
-
-
-def _refuse_to_replace_real_data(out: Path) -> None:
-    """An export may replace an earlier one, but a simulation only another simulation."""
-    if out.is_file() or (out.is_dir() and any(out.glob("[!.]*"))):
-        from blick_analysis.dataset import read_study
-        from blick_analysis.folder import Folder
-
-        with suppress(InputError):
-            if "simulation" in read_study(Folder(out)):
-                return
-        raise InputError(
-            f"{out} already exists and was not made by blick simulate. "
-            "Give a new folder, so that nothing is overwritten."
-        )
 
 
 def _records(

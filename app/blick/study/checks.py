@@ -76,7 +76,7 @@ def _picture_problems(study: Study) -> Iterator[str]:
             yield (
                 f"study.toml, trials.examples: {trials.examples} are needed, but {short.domain} "
                 f"has only {len(short.examples)} training objects for its {short.kind} set "
-                f"({', '.join(short.examples)})"
+                f"({', '.join(short.examples)}); add some to objects.csv, or ask for fewer"
             )
     yield from _factor_problems(study, main)
     yield from _word_problems(study, _words_needed(factors, main) + len(further))

@@ -37,13 +37,21 @@ class StudyFolder:
     def read(self, relative: str, limit: int = MAX_TEXT_BYTES) -> bytes:
         path = self.find(relative)
         if path is None:
-            raise InputError(f"{relative}: the file is missing")
+            raise InputError(f"{relative}: the file is missing{self._hint(relative)}")
         # Studies are passed between labs: one must not publish other files of this machine.
         if Path(relative).is_absolute() or ".." in Path(relative).parts:
             raise InputError(f"{relative}: the file must lie inside the study's folder")
         if path.stat().st_size > limit:
             raise InputError(f"{relative}: the file is over the limit of {limit // 10**6} MB")
         return path.read_bytes()
+
+    def _hint(self, missing: str) -> str:
+        stem = Path(missing).stem.lower()
+        for other in self.listing("*") | self.listing("*/*"):
+            if Path(other).stem.lower() == stem:
+                as_csv = missing.endswith(".csv") and not other.lower().endswith(".csv")
+                return f"; save {other} as CSV" if as_csv else f"; did you mean {other}?"
+        return ""
 
 
 def built_in(name: str) -> StudyFolder:

@@ -18,12 +18,21 @@ PLURAL_FORMS = {"zero", "one", "two", "few", "many", "other"}
 
 
 def read_toml(folder: StudyFolder, relative: str) -> dict[str, Any]:
+    text = decode(folder.read(relative), relative)
     try:
-        return tomllib.loads(decode(folder.read(relative), relative))
+        return tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
-        raise InputError(f"{relative}: {error}") from error
+        raise InputError(f"{relative}: {error}.{_toml_advice(str(error))}") from error
     except RecursionError as error:
         raise InputError(f"{relative}: brackets are nested too deeply") from error
+
+
+def _toml_advice(fault: str) -> str:
+    if fault.startswith(("Cannot overwrite", "Cannot declare")):
+        return " The file already has this setting or section: change that one instead."
+    if fault.startswith("Invalid value"):
+        return ' Text needs straight quotation marks, "like this".'
+    return ""
 
 
 def unknown_key(key: str, known: list[str]) -> str:
