@@ -3,7 +3,7 @@
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -41,6 +41,7 @@ class Database:
         self.is_sqlite = self.url.get_backend_name() == "sqlite"
         self.engine = _sqlite_engine(self.url) if self.is_sqlite else _postgresql_engine(self.url)
         self._writing = threading.Lock()
+        self._next_after_saves = threading.Lock()
         self._write_failed_at: float | None = None
 
     @property
@@ -64,10 +65,10 @@ class Database:
             yield connection
 
     @contextmanager
-    def write(self) -> Iterator[sa.Connection]:
+    def write(self, *, saves: bool = False) -> Iterator[sa.Connection]:
         """One transaction, on disk when the block ends."""
         try:
-            with self._turn_to_write(), self.engine.begin() as connection:
+            with self._turn_to_write(saves), self.engine.begin() as connection:
                 if self.is_sqlite:
                     connection.exec_driver_sql("BEGIN IMMEDIATE")
                 yield connection
@@ -107,17 +108,18 @@ class Database:
                     connection.exec_driver_sql(f"PRAGMA busy_timeout={WAIT_SECONDS * 1000}")
 
     @contextmanager
-    def _turn_to_write(self) -> Iterator[None]:
-        """SQLite's writers queue here, since its own wait for its one lock sleeps and retries."""
-        if not self.is_sqlite:
+    def _turn_to_write(self, saves: bool = False) -> Iterator[None]:
+        """SQLite's writers queue here, since its own wait for its one lock sleeps and retries.
+
+        Other writers first queue among themselves, so saves never wait for a whole class to enrol.
+        """
+        locks = [self._writing] if saves else [self._next_after_saves, self._writing]
+        with ExitStack() as held:
+            for lock in locks if self.is_sqlite else []:
+                if not lock.acquire(timeout=WAIT_SECONDS):
+                    raise sa.exc.TimeoutError("database is busy")
+                held.callback(lock.release)
             yield
-            return
-        if not self._writing.acquire(timeout=WAIT_SECONDS):
-            raise sa.exc.TimeoutError("database is busy")
-        try:
-            yield
-        finally:
-            self._writing.release()
 
     def close(self) -> None:
         self.engine.dispose()
@@ -173,7 +175,8 @@ def _postgresql_engine(url: sa.URL) -> sa.Engine:
     except ModuleNotFoundError as error:
         raise InputError(
             "PostgreSQL needs blick's postgres extra. In blick's folder, start the command with "
-            "`uv run --extra postgres`, or run `pip install '.[postgres]'`."
+            '`uv run --extra postgres`; or install blick again as ".[postgres]", with '
+            "`uv tool install` or `pip install`."
         ) from error
 
     @sa.event.listens_for(engine, "connect")
