@@ -12,7 +12,6 @@ from matplotlib.font_manager import findfont, get_font
 from matplotlib.rcsetup import cycler
 
 FULL_WIDTH = 7.0  # inches: two columns of a journal page
-HALF_WIDTH = 3.4
 
 INK = "#1f2933"
 GREY = "#66707a"

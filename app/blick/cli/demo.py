@@ -1,7 +1,6 @@
 import socket
 import webbrowser
-from concurrent.futures import ProcessPoolExecutor
-from multiprocessing import get_context
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -27,9 +26,7 @@ def demo(port: int | None, browser: bool) -> None:
     click.echo(f"Simulating {PEOPLE} participants and building their report...")
     with TemporaryDirectory(prefix="blick-demo-", ignore_cleanup_errors=True) as folder:
         location = Location(Path(folder))
-        # Apart, so that the server is not left holding NumPy.
-        with ProcessPoolExecutor(1, mp_context=get_context("spawn")) as apart:
-            name, password = apart.submit(_fill, location).result()
+        name, password = server.run_apart(partial(_fill, location))
 
         def on_ready() -> None:
             click.echo(

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 
 import sqlalchemy as sa
 
-from blick.monitoring.census import SURPLUS, Census, among, is_quiet
+from blick.monitoring.census import SURPLUS, Census, among
+from blick.participation.slots import is_quiet
 from blick.schedule.counterbalance import cells
 from blick.storage.tables import participants, slots
 from blick.study.definition import Study

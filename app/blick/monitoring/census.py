@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import sqlalchemy as sa
 
 from blick.participation.records import Participant
-from blick.participation.slots import quiet_before_ms
+from blick.participation.slots import is_quiet, quiet_before_ms
 from blick.participation.tally import read_tally
 from blick.storage.tables import participants
 from blick.study.definition import Study
@@ -81,10 +81,6 @@ def middle_two(counts: Mapping[Any, int]) -> tuple[Any, Any]:
     values = sorted(counts)
     ranks = list(accumulate(counts[value] for value in values))
     return values[bisect(ranks, (ranks[-1] - 1) // 2)], values[bisect(ranks, ranks[-1] // 2)]
-
-
-def is_quiet(study: Study, now_ms: int) -> sa.ColumnElement[bool]:
-    return participants.c.last_seen_ms < quiet_before_ms(study, now_ms)
 
 
 def standing_of(person: Participant, study: Study, now_ms: int) -> str:

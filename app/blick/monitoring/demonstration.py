@@ -39,7 +39,7 @@ class Crowd:
         arrival = Arrival(secrets.token_hex(16), params, simulated=True, seed=seed)
         enrol(self._store, self._study, arrival)
         run = self._store.remembered_run(token_hash(arrival.token))
-        plan = [run.plan[number] for number in range(len(run.plan))]
+        plan = run.plan.unpacked()
         answers = list(simulate_answers(run.version.study, plan, self._rng).items())
         given = answers[: int(share * len(answers))]
         self.now_ms += sum(answer.rt_ms or 0 for _, answer in given)

@@ -4,9 +4,10 @@ from dataclasses import dataclass
 
 import sqlalchemy as sa
 
-from blick.monitoring.census import EXCLUDED, FLAGGED, PREVIEW, SURPLUS, UNFINISHED, among, is_quiet
+from blick.monitoring.census import EXCLUDED, FLAGGED, PREVIEW, SURPLUS, UNFINISHED, among
 from blick.participation.flags import FLAGS
 from blick.participation.records import Participant, read_participants
+from blick.participation.slots import is_quiet
 from blick.storage.tables import participants
 from blick.study.definition import Study
 

@@ -116,6 +116,9 @@ class PackedPlan:
         step: Step = _STEP.decode(self._steps[number])
         return step
 
+    def unpacked(self) -> list[Step]:
+        return list(map(_STEP.decode, self._steps))
+
 
 def pack(plan: list[Step]) -> bytes:
     return zlib.compress(msgspec.json.encode(plan), level=3)

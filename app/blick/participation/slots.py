@@ -16,13 +16,16 @@ def quiet_before_ms(study: Study, now_ms: int) -> int:
     return now_ms - round(study.settings.recruitment.quiet_minutes * 60_000)
 
 
+def is_quiet(study: Study, now_ms: int) -> sa.ColumnElement[bool]:
+    return participants.c.last_seen_ms < quiet_before_ms(study, now_ms)
+
+
 def lowest_free(connection: sa.Connection, study: Study, now_ms: int) -> int:
-    quiet = participants.c.last_seen_ms < quiet_before_ms(study, now_ms)
     freed = (
         sa.select(slots.c.number)
         .outerjoin(participants, participants.c.id == slots.c.participant)
         .where(slots.c.study == study.name, slots.c.filled == sa.false())
-        .where(slots.c.participant.is_(None) | quiet)
+        .where(slots.c.participant.is_(None) | is_quiet(study, now_ms))
         .order_by(slots.c.number)
         .limit(1)
     )

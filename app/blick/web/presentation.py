@@ -31,7 +31,7 @@ def landing(study: Study, state: str, params: Mapping[str, str]) -> dict[str, An
 
 def whole_run(run: Run, saved: list[int]) -> dict[str, Any]:
     study, keys = run.version.study, run.version.keys
-    plan = [run.plan[number] for number in range(len(run.plan))]
+    plan = run.plan.unpacked()
     # Sorted by key, since the order of objects.csv would show the categories.
     pictures = sorted((keys[name], _url(asset)) for name, asset in study.pictures.items())
     return _look(study) | {

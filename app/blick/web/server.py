@@ -16,6 +16,7 @@ from concurrent.futures import ProcessPoolExecutor
 from contextlib import closing, suppress
 from functools import partial
 from multiprocessing import get_context, parent_process
+from typing import TypeVar
 
 from granian import Granian
 from granian.constants import HTTPModes, Interfaces
@@ -24,6 +25,8 @@ from granian.log import LogLevels
 from blick.storage.location import Location
 from blick.web.config import Prepared, ServerConfig
 from blick_analysis.errors import InputError
+
+Result = TypeVar("Result")
 
 CONNECTIONS = 8192
 # For requests under way. One that is cut off was never acknowledged, so the page sends it again.
@@ -44,12 +47,17 @@ def check_address(host: str, port: int) -> str:
 
 
 def prepare_apart(location: Location, studies: tuple[str, ...]) -> Prepared:
+    return run_apart(partial(_prepare, location, studies))
+
+
+def run_apart(job: Callable[[], Result]) -> Result:
+    """In a process of its own, so that the supervisor is not left holding the job's libraries."""
     with ProcessPoolExecutor(1, mp_context=get_context("spawn")) as apart:
         # The child inherits this, and so prints no traceback of its own on Ctrl+C.
         on_interrupt = signal.signal(signal.SIGINT, signal.SIG_IGN)
-        prepared = apart.submit(_prepare, location, studies)
+        outcome = apart.submit(job)
         signal.signal(signal.SIGINT, on_interrupt)
-        return prepared.result()
+        return outcome.result()
 
 
 def run(config: ServerConfig, address: str, port: int, on_ready: Callable[[], object]) -> None:
