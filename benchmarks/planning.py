@@ -22,9 +22,9 @@ from blick.simulation.planning import plan_study
 from blick.simulation.population import Assumptions
 from blick.study.loading import load_study
 from blick_analysis import fit
-from blick_analysis.models import MODELS
+from blick_analysis.models.paper import MODELS
 from blick_analysis.planning.power import Goal
-from blick_analysis.summary import Summary
+from blick_analysis.stats.summary import Summary
 
 PEOPLE = 36
 DRAWS = 500

@@ -4,12 +4,12 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from blick_analysis.dataset import Dataset, load_dataset
-    from blick_analysis.errors import InputError
-    from blick_analysis.models import predict
+    from blick_analysis.dataset.loading import Dataset, load_dataset
+    from blick_analysis.formats.errors import InputError
+    from blick_analysis.models.paper import predict
     from blick_analysis.pipeline import fit
     from blick_analysis.results import Results
-    from blick_analysis.tree import Tree, design_tree, ratings_tree
+    from blick_analysis.tree.hierarchy import Tree, design_tree, ratings_tree
 
 __all__ = [
     "Dataset",
@@ -22,7 +22,7 @@ __all__ = [
     "predict",
     "ratings_tree",
 ]
-_MODULES = ("errors", "dataset", "tree", "models", "pipeline")
+_MODULES = ("formats.errors", "dataset", "tree", "models.paper", "pipeline")
 
 
 def __getattr__(name: str) -> Any:

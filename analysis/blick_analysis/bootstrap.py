@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 from tqdm import trange
 
-from blick_analysis.frames import Floats
+from blick_analysis.arrays import Floats
 
 DRAWS = 2000
 _AT_ONCE = 250  # bounds memory

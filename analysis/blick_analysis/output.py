@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 from tqdm import tqdm
 
-from blick_analysis.spreadsheet import escape
+from blick_analysis.formats.spreadsheet import escape
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

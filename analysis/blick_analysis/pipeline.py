@@ -7,19 +7,19 @@ import numpy as np
 import pandas as pd
 
 from blick_analysis.bootstrap import DRAWS
-from blick_analysis.cells import Answers
-from blick_analysis.dataset import Dataset, is_simulated, load_dataset
-from blick_analysis.errors import InputError
-from blick_analysis.folder import read_file, sha256
-from blick_analysis.groups import compare, split
-from blick_analysis.models import EPSILON
-from blick_analysis.participants import Where, conditions, select
-from blick_analysis.rating_files import read_ratings
-from blick_analysis.reliability import assess
+from blick_analysis.dataset.loading import Dataset, is_simulated, load_dataset
+from blick_analysis.dataset.rating_files import read_ratings
+from blick_analysis.dataset.selection import Where, conditions, select
+from blick_analysis.dataset.validation import checked_ratings
+from blick_analysis.formats.errors import InputError
+from blick_analysis.formats.folder import read_file, sha256
+from blick_analysis.models.paper import EPSILON
 from blick_analysis.results import Results
-from blick_analysis.summary import sensitivity, summarise
-from blick_analysis.tree import design_tree, ratings_tree
-from blick_analysis.validation import checked_ratings
+from blick_analysis.stats.cells import Answers
+from blick_analysis.stats.groups import compare, split
+from blick_analysis.stats.summary import sensitivity, summarise
+from blick_analysis.tree.hierarchy import design_tree, ratings_tree
+from blick_analysis.tree.reliability import assess
 
 EPSILON_RANGE = (0.001, 10.0)
 DRAWS_RANGE = (100, 100_000)

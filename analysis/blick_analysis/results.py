@@ -10,16 +10,16 @@ import numpy as np
 import pandas as pd
 from PIL.Image import Image
 
-from blick_analysis.dataset import Dataset
-from blick_analysis.folder import sha256
-from blick_analysis.groups import Groups
-from blick_analysis.models import prior
+from blick_analysis.dataset.loading import Dataset
+from blick_analysis.dataset.selection import Selection
+from blick_analysis.formats.folder import sha256
+from blick_analysis.formats.pictures import thumbnails
+from blick_analysis.models.paper import prior
 from blick_analysis.output import plain
-from blick_analysis.participants import Selection
-from blick_analysis.pictures import thumbnails
-from blick_analysis.reliability import Reliability
-from blick_analysis.summary import Summary
-from blick_analysis.tree import Category, Tree, stand_ins
+from blick_analysis.stats.groups import Groups
+from blick_analysis.stats.summary import Summary
+from blick_analysis.tree.hierarchy import Category, Tree, stand_ins
+from blick_analysis.tree.reliability import Reliability
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from blick_analysis.cells import CELLS
-from blick_analysis.effects import COINCIDENCE_CELLS, coincidence_p
+from blick_analysis.stats.cells import CELLS
+from blick_analysis.stats.effects import COINCIDENCE_CELLS, coincidence_p
 
 ONE, THREE, OTHER_ONE, OTHER_THREE = np.random.default_rng(0).random((4, 12))
 ABSENT = np.full(12, np.nan)

@@ -65,7 +65,7 @@ def test_a_zip_is_read_like_its_folder(tables, tmp_path):
 
 def test_a_huge_file_is_refused_before_it_is_unpacked(tables, tmp_path, monkeypatch):
     archive = shutil.make_archive(tmp_path / "data", "zip", made.write(tmp_path / "data", **tables))
-    monkeypatch.setattr("blick_analysis.folder.LARGEST_FILE", 30_000)
+    monkeypatch.setattr("blick_analysis.formats.folder.LARGEST_FILE", 30_000)
     with pytest.raises(InputError, match=r"choices\.csv is larger than the limit"):
         load_dataset(archive)
 

@@ -6,11 +6,11 @@ import pytest
 from scipy import optimize, stats
 
 from blick_analysis import Dataset, InputError, fit, predict
-from blick_analysis.cells import CELLS, Answers
-from blick_analysis.effects import gradient_tests
-from blick_analysis.fitting import Fitter
-from blick_analysis.models import MODELS
-from blick_analysis.taxonomy import MATCHES
+from blick_analysis.formats.taxonomy import MATCHES
+from blick_analysis.models.paper import MODELS
+from blick_analysis.stats.cells import CELLS, Answers
+from blick_analysis.stats.effects import gradient_tests
+from blick_analysis.stats.fitting import Fitter
 from tests.analysis import made
 
 KIND = {"|".join(examples): kind for kind, examples in made.example_sets()}

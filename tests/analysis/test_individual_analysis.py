@@ -6,11 +6,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from blick_analysis.dataset import Dataset, load_dataset
-from blick_analysis.errors import InputError
+from blick_analysis.dataset.loading import Dataset, load_dataset
+from blick_analysis.formats.errors import InputError
 from blick_analysis.individual import analyse, scoring
 from blick_analysis.pipeline import fit
-from blick_analysis.tree import design_tree, ratings_tree
+from blick_analysis.tree.hierarchy import design_tree, ratings_tree
 from tests.analysis import made
 
 

@@ -7,10 +7,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from blick_analysis import models
-from blick_analysis.cells import Answers
-from blick_analysis.dataset import Dataset
-from blick_analysis.errors import InputError
+from blick_analysis.dataset.loading import Dataset
+from blick_analysis.formats.errors import InputError
 from blick_analysis.individual import ADULTS, Person, Space, cohort
 from blick_analysis.individual.baseline import Baseline
 from blick_analysis.individual.cohort import Cohort
@@ -19,7 +17,9 @@ from blick_analysis.individual.estimation import Estimator
 from blick_analysis.individual.learner import Crowd
 from blick_analysis.individual.parameters import PARAMETERS, ROW, STRATEGIES, TRAITS
 from blick_analysis.individual.question import Question
-from blick_analysis.tree import design_tree, ratings_tree
+from blick_analysis.models import paper as models
+from blick_analysis.stats.cells import Answers
+from blick_analysis.tree.hierarchy import design_tree, ratings_tree
 from tests.analysis import made
 
 ITEMS = Dataset(made.OBJECTS).items

@@ -4,7 +4,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from blick_analysis import Dataset, InputError, Tree, design_tree, predict, ratings_tree
-from blick_analysis.models import MODELS, beliefs, generalization, likelihood, posterior, prior
+from blick_analysis.models.paper import (
+    MODELS,
+    beliefs,
+    generalization,
+    likelihood,
+    posterior,
+    prior,
+)
 from tests.analysis import made
 
 ITEMS = Dataset(made.OBJECTS).items

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from blick_analysis import Dataset, InputError, ratings_tree
-from blick_analysis.rating_files import read_ratings
+from blick_analysis.dataset.rating_files import read_ratings
 
 NAMES = ["red cabbage", "leek", "1st pea", "corn", "bean"]
 FEATURES = pd.DataFrame(np.random.default_rng(0).normal(size=(5, 3)), NAMES).add_prefix("f")

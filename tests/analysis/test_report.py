@@ -15,8 +15,8 @@ from selenium.webdriver.support.select import Select
 
 from blick.cli import main
 from blick_analysis import fit, load_dataset, predict
-from blick_analysis.models import MODELS
-from blick_analysis.pictures import thumbnails
+from blick_analysis.formats.pictures import thumbnails
+from blick_analysis.models.paper import MODELS
 from tests.analysis import made
 from tests.support.browsers import axe_violations
 

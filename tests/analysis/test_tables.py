@@ -8,11 +8,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from blick_analysis.errors import InputError
-from blick_analysis.frames import read_frame
-from blick_analysis.spreadsheet import escape, unescape
-from blick_analysis.tables import read_rows
-from blick_analysis.taxonomy import example_kind, match_level, read_objects
+from blick_analysis.dataset.frames import read_frame
+from blick_analysis.formats.errors import InputError
+from blick_analysis.formats.spreadsheet import escape, unescape
+from blick_analysis.formats.tables import read_rows
+from blick_analysis.formats.taxonomy import example_kind, match_level, read_objects
 
 CLEAN = "name,rated_as\njalapeño,crème brûlée\nleek,\n"
 
@@ -112,5 +112,5 @@ def test_kinds_and_matches_treat_an_empty_category_as_shared_with_none():
 
 
 def test_the_servers_readers_load_no_numpy():
-    code = "import sys, blick_analysis.taxonomy; sys.exit('numpy' in sys.modules)"
+    code = "import sys, blick_analysis.formats.taxonomy; sys.exit('numpy' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0

@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 from scipy.cluster.hierarchy import linkage
 
 from blick_analysis import Dataset, design_tree, fit, predict, ratings_tree
-from blick_analysis.linkage import average_linkage
-from blick_analysis.models import prior
-from blick_analysis.reliability import assess
+from blick_analysis.models.paper import prior
+from blick_analysis.tree.linkage import average_linkage
+from blick_analysis.tree.reliability import assess
 from tests.analysis import made
 
 ITEMS = Dataset(made.OBJECTS).items

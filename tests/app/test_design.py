@@ -10,7 +10,7 @@ from blick.schedule.description import expected_minutes, method_paragraph
 from blick.schedule.plan import schedule
 from blick.schedule.steps import Ask, Attention, Choose, Rate, Read, Sample, Show, Teach
 from blick.study.loading import load_study
-from blick_analysis.taxonomy import example_kind, match_level
+from blick_analysis.formats.taxonomy import example_kind, match_level
 from tests.support.sites import built_in_study
 
 CLASSIC = built_in_study("classic").study

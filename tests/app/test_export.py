@@ -12,9 +12,9 @@ from blick.participation.standing import exclude
 from blick.study.checks import RESERVED_COLUMNS
 from blick.study.folders import BUILT_INS
 from blick_analysis import fit
-from blick_analysis.dataset import load_dataset
-from blick_analysis.errors import InputError
-from blick_analysis.spreadsheet import unescape
+from blick_analysis.dataset.loading import load_dataset
+from blick_analysis.formats.errors import InputError
+from blick_analysis.formats.spreadsheet import unescape
 from tests.support.servers import Visitor, run_blick
 from tests.support.sites import edit, read_csv, set_key
 

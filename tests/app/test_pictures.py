@@ -5,8 +5,8 @@ from PIL import ExifTags, Image, ImageChops, ImageCms
 
 from blick.study.folders import BUILT_IN_FOLDER, StudyFolder
 from blick.study.media import read_picture
-from blick_analysis.errors import InputError
-from blick_analysis.pictures import thumbnail
+from blick_analysis.formats.errors import InputError
+from blick_analysis.formats.pictures import thumbnail
 
 DRAWINGS = sorted((BUILT_IN_FOLDER / "classic/pictures").iterdir())
 EDITORS_DRAWING = """<?xml version="1.0"?><!-- a poodle -->

@@ -16,7 +16,7 @@ from blick.study.checks import design_problems
 from blick.study.definition import Study
 from blick.study.example_sets import derived_sets
 from blick.study.settings import Settings
-from blick_analysis.taxonomy import Item
+from blick_analysis.formats.taxonomy import Item
 
 LEVELS = {
     "order": ["one-first", "three-first"],

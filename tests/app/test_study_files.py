@@ -11,7 +11,7 @@ from blick.schedule.description import design_lines
 from blick.schedule.plan import sample_plans
 from blick.study.folders import BUILT_INS
 from blick.study.loading import load_study
-from blick_analysis.errors import InputError
+from blick_analysis.formats.errors import InputError
 from tests.support.sites import built_in_study, edit, set_key
 
 

@@ -13,13 +13,13 @@ from blick.simulation.planning import plan_study
 from blick.simulation.population import Assumptions, population_of
 from blick.study.loading import load_study
 from blick_analysis import ratings_tree
-from blick_analysis.effects import p_values
 from blick_analysis.planning.contrasts import effect_contrast, is_within, rejection_rates
 from blick_analysis.planning.pool import simulate_pool
 from blick_analysis.planning.power import NULL, Curve, Goal, power_curves
 from blick_analysis.planning.raters import Raters
 from blick_analysis.planning.recovery import findable, found, recovery_curve
-from blick_analysis.tree import design_tree
+from blick_analysis.stats.effects import p_values
+from blick_analysis.tree.hierarchy import design_tree
 from tests.support.sites import built_in_study
 
 

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from blick_analysis import design_tree, fit, predict
-from blick_analysis.models import MODELS
+from blick_analysis.models.paper import MODELS
 from blick_analysis.planning.learners import GUESS_RATE, ModelLearner, Trial
 from blick_analysis.planning.raters import noisy_ratings
 from tests.support.sites import built_in_study

@@ -10,7 +10,7 @@ from blick.cli import main
 from blick.storage.backups import back_up, restore
 from blick.storage.location import Location
 from blick.storage.schema import alone, connected, opened, revision_of, revisions, upgrade
-from blick_analysis.errors import InputError
+from blick_analysis.formats.errors import InputError
 from tests.support.servers import Visitor
 from tests.support.sites import Site
 

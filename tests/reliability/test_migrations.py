@@ -10,7 +10,7 @@ import blick.storage
 from blick.storage.location import Location
 from blick.storage.schema import alone, connected, opened, revision_of, revisions, upgrade
 from blick.storage.tables import metadata
-from blick_analysis.errors import InputError
+from blick_analysis.formats.errors import InputError
 from tests.support.servers import free_port, run_blick
 
 

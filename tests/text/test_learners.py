@@ -3,7 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from blick_analysis.errors import InputError
+from blick_analysis.formats.errors import InputError
 from blick_analysis.text import encoder
 from blick_analysis.text.evaluation import definition_ranks
 from blick_analysis.text.learners import make_learner

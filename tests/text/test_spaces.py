@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from gensim.models import Word2Vec
 
-from blick_analysis.errors import InputError
+from blick_analysis.formats.errors import InputError
 from blick_analysis.text.fetching import fetch_vectors, fetched_folder
 from blick_analysis.text.loading import load_space, locate
 

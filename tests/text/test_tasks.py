@@ -1,6 +1,6 @@
 import pytest
 
-from blick_analysis.errors import InputError
+from blick_analysis.formats.errors import InputError
 from blick_analysis.text.tasks import read_chimeras, read_definitions
 from blick_analysis.text.tokens import tokenize
 

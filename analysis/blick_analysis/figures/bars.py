@@ -12,7 +12,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
-from blick_analysis.cells import CELLS
+from blick_analysis.arrays import Floats
 from blick_analysis.figures.style import (
     FULL_WIDTH,
     GREY,
@@ -23,11 +23,11 @@ from blick_analysis.figures.style import (
     shortened,
     style,
 )
-from blick_analysis.frames import Floats
-from blick_analysis.models import MODELS
-from blick_analysis.report.wording import defined, proportion, significant
-from blick_analysis.summary import Summary
-from blick_analysis.taxonomy import KINDS, MATCHES
+from blick_analysis.formats.taxonomy import KINDS, MATCHES
+from blick_analysis.formats.wording import defined, proportion, significant
+from blick_analysis.models.paper import MODELS
+from blick_analysis.stats.cells import CELLS
+from blick_analysis.stats.summary import Summary
 
 _X = np.array([5 * KINDS.index(kind) + MATCHES.index(match) for kind, match in CELLS])
 _PEOPLE = {"marker": "o", "markersize": 3, "markerfacecolor": "white", "markeredgewidth": 0.8}

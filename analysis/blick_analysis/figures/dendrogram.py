@@ -9,6 +9,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from PIL import Image
 
+from blick_analysis.arrays import Floats
 from blick_analysis.figures.style import (
     BLUE,
     FULL_WIDTH,
@@ -20,11 +21,10 @@ from blick_analysis.figures.style import (
     shortened,
     style,
 )
-from blick_analysis.frames import Floats
-from blick_analysis.layout import TreeLayout, lay_out
-from blick_analysis.pictures import SIZE
-from blick_analysis.taxonomy import LEVELS
-from blick_analysis.tree import Tree
+from blick_analysis.formats.pictures import SIZE
+from blick_analysis.formats.taxonomy import LEVELS
+from blick_analysis.tree.hierarchy import Tree
+from blick_analysis.tree.layout import TreeLayout, lay_out
 
 MOST_NAMED_LEAVES = 120
 _MARKS = {"subordinate": ("o", GREEN), "basic": ("D", VERMILION), "superordinate": ("s", BLUE)}

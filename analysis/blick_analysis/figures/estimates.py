@@ -15,10 +15,10 @@ from blick_analysis.figures.style import (
     shortened,
     style,
 )
-from blick_analysis.groups import Groups
-from blick_analysis.models import MODELS
-from blick_analysis.report.wording import decimal, defined
-from blick_analysis.summary import Summary
+from blick_analysis.formats.wording import decimal, defined
+from blick_analysis.models.paper import MODELS
+from blick_analysis.stats.groups import Groups
+from blick_analysis.stats.summary import Summary
 
 
 @style()

@@ -3,17 +3,17 @@
 import numpy as np
 from tqdm import tqdm
 
-from blick_analysis.cells import Answers
-from blick_analysis.dataset import Dataset
-from blick_analysis.errors import InputError
+from blick_analysis.dataset.loading import Dataset
+from blick_analysis.formats.errors import InputError
 from blick_analysis.individual import estimates, order, scoring
 from blick_analysis.individual.baseline import Baseline
 from blick_analysis.individual.cohort import Cohort
 from blick_analysis.individual.estimation import Estimator
 from blick_analysis.individual.question import Space
 from blick_analysis.individual.results import Holdout, IndividualResults, Learners
-from blick_analysis.models import EPSILON
-from blick_analysis.tree import Tree
+from blick_analysis.models.paper import EPSILON
+from blick_analysis.stats.cells import Answers
+from blick_analysis.tree.hierarchy import Tree
 
 
 def analyse(

@@ -6,10 +6,10 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import expit
 
-from blick_analysis import models
-from blick_analysis.cells import Answers
-from blick_analysis.frames import Booleans, Floats
+from blick_analysis.arrays import Booleans, Floats
 from blick_analysis.individual.question import Space
+from blick_analysis.models import paper as models
+from blick_analysis.stats.cells import Answers
 
 _BOUNDS = [(np.log(0.01), np.log(1000)), (-12.0, 12.0), (-12.0, 12.0)]
 

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtri, softmax
 
-from blick_analysis.frames import Booleans, Floats, Integers
+from blick_analysis.arrays import Booleans, Floats, Integers
 from blick_analysis.individual.lapses import log_mixture
 from blick_analysis.individual.likelihood import Likelihood, Setting
 from blick_analysis.individual.parameters import Population

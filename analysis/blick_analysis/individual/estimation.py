@@ -5,7 +5,7 @@ from collections.abc import Collection
 import numpy as np
 from scipy.optimize import minimize
 
-from blick_analysis.frames import Booleans, Floats
+from blick_analysis.arrays import Booleans, Floats
 from blick_analysis.individual.cohort import POINTS_AT_ONCE, Cohort, points
 from blick_analysis.individual.likelihood import Setting
 from blick_analysis.individual.parameters import (

@@ -9,7 +9,7 @@ from typing import Protocol
 import numpy as np
 from scipy.special import betaln
 
-from blick_analysis.frames import Booleans, Floats, Integers
+from blick_analysis.arrays import Booleans, Floats, Integers
 
 # Beta distributions of a rate that is drawn anew on each trial.
 MISSES = (0.5, 10.0)

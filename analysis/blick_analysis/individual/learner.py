@@ -9,7 +9,7 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.special import expit
 
-from blick_analysis.frames import Booleans, Floats, Integers
+from blick_analysis.arrays import Booleans, Floats, Integers
 from blick_analysis.individual.parameters import (
     ADULTS,
     PARAMETERS,
@@ -19,7 +19,7 @@ from blick_analysis.individual.parameters import (
     Population,
 )
 from blick_analysis.individual.question import NARROW, Memory, Question, Space
-from blick_analysis.tree import Tree
+from blick_analysis.tree.hierarchy import Tree
 
 
 class Crowd:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
-from blick_analysis.frames import Floats, Integers
+from blick_analysis.arrays import Floats, Integers
 from blick_analysis.individual.parameters import LAPSES, ROW
 from blick_analysis.individual.question import LEVELS, NARROW
 from blick_analysis.individual.trials import Trials

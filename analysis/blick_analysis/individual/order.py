@@ -9,14 +9,14 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 
-from blick_analysis.cells import CELLS, means, ratio
-from blick_analysis.effects import COINCIDENCE_CELLS, coincidence_d
-from blick_analysis.frames import Booleans, Floats
+from blick_analysis.arrays import Booleans, Floats
+from blick_analysis.formats.taxonomy import Item, example_kind, match_level
 from blick_analysis.individual.cohort import Cohort
 from blick_analysis.individual.learner import Crowd
 from blick_analysis.individual.parameters import Population
 from blick_analysis.individual.trials import Trials, groups
-from blick_analysis.taxonomy import Item, example_kind, match_level
+from blick_analysis.stats.cells import CELLS, means, ratio
+from blick_analysis.stats.effects import COINCIDENCE_CELLS, coincidence_d
 
 ORDERS = ("one-first", "three-first")
 VARIANTS = {"no_contrast": ("contrast",), "no_learning": ("contrast", "learning_rate")}

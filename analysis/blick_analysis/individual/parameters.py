@@ -7,8 +7,8 @@ from typing import Literal, NamedTuple
 import numpy as np
 from scipy.special import expit, logit
 
-from blick_analysis.errors import InputError
-from blick_analysis.frames import Floats
+from blick_analysis.arrays import Floats
+from blick_analysis.formats.errors import InputError
 
 _SCALES: dict[str, tuple[np.ufunc, np.ufunc]] = {
     "linear": (np.positive, np.positive),

@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from blick_analysis import models
-from blick_analysis.errors import InputError
-from blick_analysis.frames import Booleans, Floats, Integers
+from blick_analysis.arrays import Booleans, Floats, Integers
+from blick_analysis.formats.errors import InputError
 from blick_analysis.individual.lapses import AnyCategory, Guess, Lapse, Quota, log_mixture
 from blick_analysis.individual.parameters import STRATEGIES
-from blick_analysis.tree import DESIGN_HEIGHTS, Tree
+from blick_analysis.models import paper as models
+from blick_analysis.tree.hierarchy import DESIGN_HEIGHTS, Tree
 
 NARROW, BASIC, BROAD = LEVELS = range(3)
 ROOT_PRIOR = 0.003

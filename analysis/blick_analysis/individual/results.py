@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import pandas as pd
 
+from blick_analysis.formats.wording import count, decimal, percent, significant
 from blick_analysis.individual import estimates
 from blick_analysis.individual.baseline import Noisy
 from blick_analysis.individual.order import SOURCES
 from blick_analysis.individual.parameters import VARYING, Population
 from blick_analysis.individual.scoring import CrossValidation
-from blick_analysis.report.wording import count, decimal, percent, significant
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

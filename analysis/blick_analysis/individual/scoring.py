@@ -7,18 +7,18 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from blick_analysis.cells import Answers
-from blick_analysis.dataset import Dataset
-from blick_analysis.errors import InputError
-from blick_analysis.frames import Floats, Integers
+from blick_analysis.arrays import Floats, Integers
+from blick_analysis.dataset.loading import Dataset
+from blick_analysis.formats.errors import InputError
+from blick_analysis.formats.tables import MISSING
+from blick_analysis.formats.taxonomy import LEVELS
 from blick_analysis.individual.baseline import Baseline, Noisy
 from blick_analysis.individual.cohort import Cohort
 from blick_analysis.individual.estimation import Estimator
 from blick_analysis.individual.parameters import STRATEGIES, VARYING, Population
 from blick_analysis.individual.question import Space
-from blick_analysis.tables import MISSING
-from blick_analysis.taxonomy import LEVELS
-from blick_analysis.tree import design_tree, ratings_tree, stand_ins
+from blick_analysis.stats.cells import Answers
+from blick_analysis.tree.hierarchy import design_tree, ratings_tree, stand_ins
 
 FOLDS = 5
 _DIFFERENCES = tuple(f"own {name}" for name in VARYING)

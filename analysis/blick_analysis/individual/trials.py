@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from blick_analysis.frames import Booleans, Integers
+from blick_analysis.arrays import Booleans, Integers
 from blick_analysis.individual.parameters import LAPSES
 from blick_analysis.individual.question import Memory, Question, Space
 

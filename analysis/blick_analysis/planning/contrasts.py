@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import ndtri
 
-from blick_analysis.cells import ratio
-from blick_analysis.effects import p_values
-from blick_analysis.frames import Booleans, Floats, Integers
+from blick_analysis.arrays import Booleans, Floats, Integers
+from blick_analysis.stats.cells import ratio
+from blick_analysis.stats.effects import p_values
 
 _RUNS_AT_ONCE = 250  # bounds memory
 # An effect within this many standard errors of zero, in the whole pool, counts as none.

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from blick_analysis.frames import Booleans
+from blick_analysis.arrays import Booleans
 from blick_analysis.individual.learner import Crowd
 from blick_analysis.individual.parameters import ADULTS
 from blick_analysis.individual.question import Question, Space
 from blick_analysis.planning.learners import Trial
-from blick_analysis.tree import Tree
+from blick_analysis.tree.hierarchy import Tree
 
 
 class IndividualLearner:

@@ -7,10 +7,10 @@ from typing import NamedTuple, Protocol
 import numpy as np
 from scipy.special import ndtr
 
-from blick_analysis.frames import Booleans, Floats
-from blick_analysis.models import beliefs, likelihood, posterior, prior
-from blick_analysis.taxonomy import Item, example_kind
-from blick_analysis.tree import Tree
+from blick_analysis.arrays import Booleans, Floats
+from blick_analysis.formats.taxonomy import Item, example_kind
+from blick_analysis.models.paper import beliefs, likelihood, posterior, prior
+from blick_analysis.tree.hierarchy import Tree
 
 # On the design's tree these give the paper's one-example row: about .97, .76, .05 and under .01.
 BETA = 8.0

@@ -8,12 +8,12 @@ from typing import NamedTuple
 import numpy as np
 from tqdm import tqdm
 
-from blick_analysis.cells import CELLS, ratio
-from blick_analysis.effects import COINCIDENCE_CELLS, coincidence_d
-from blick_analysis.errors import InputError
-from blick_analysis.frames import Booleans, Floats
+from blick_analysis.arrays import Booleans, Floats
+from blick_analysis.formats.errors import InputError
+from blick_analysis.formats.taxonomy import Item, example_kind, match_level
 from blick_analysis.planning.learners import Learner, ModelLearner, Trial
-from blick_analysis.taxonomy import Item, example_kind, match_level
+from blick_analysis.stats.cells import CELLS, ratio
+from blick_analysis.stats.effects import COINCIDENCE_CELLS, coincidence_d
 
 _POOL_SIZE = (6_000, 60_000)
 _CHOICE_BUDGET = 20_000_000  # in a pool; a study with very many gets a smaller one

@@ -7,8 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from tqdm import tqdm
 
-from blick_analysis.effects import ALPHA
-from blick_analysis.frames import Floats, Integers
+from blick_analysis.arrays import Floats, Integers
 from blick_analysis.planning.contrasts import (
     Contrast,
     difference_contrast,
@@ -17,6 +16,7 @@ from blick_analysis.planning.contrasts import (
     rough_size,
 )
 from blick_analysis.planning.pool import Design, effect_size, require_contrast
+from blick_analysis.stats.effects import ALPHA
 
 EFFECT = "effect"
 NULL = "no effect"

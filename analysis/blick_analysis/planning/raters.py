@@ -7,8 +7,8 @@ from functools import cached_property
 import numpy as np
 from scipy.special import ndtr, ndtri
 
-from blick_analysis.frames import Floats, Integers
-from blick_analysis.tree import Tree
+from blick_analysis.arrays import Floats, Integers
+from blick_analysis.tree.hierarchy import Tree
 
 # In De Deyne et al.'s (2008) ratings of vegetables, put on a scale of 1 to 9, single judgments
 # scatter by 1.2 points and raters' own offsets by 1.3.

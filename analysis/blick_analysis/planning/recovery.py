@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from blick_analysis.cells import ratio
-from blick_analysis.frames import Booleans, Floats
+from blick_analysis.arrays import Booleans, Floats
 from blick_analysis.planning.raters import Pair, Raters
-from blick_analysis.tree import Tree, clusters
+from blick_analysis.stats.cells import ratio
+from blick_analysis.tree.hierarchy import Tree, clusters
 
 _RATER_COUNTS = sorted(
     {

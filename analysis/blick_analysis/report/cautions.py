@@ -5,13 +5,13 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from blick_analysis.cells import CELLS
-from blick_analysis.fitting import BETA_RANGE
-from blick_analysis.frames import place
-from blick_analysis.participants import LEFT_OUT, statuses
-from blick_analysis.reliability import Reliability
-from blick_analysis.report.wording import count, listing, percent, proportion
-from blick_analysis.summary import Summary
+from blick_analysis.dataset.frames import place
+from blick_analysis.dataset.selection import LEFT_OUT, statuses
+from blick_analysis.formats.wording import count, listing, percent, proportion
+from blick_analysis.stats.cells import CELLS
+from blick_analysis.stats.fitting import BETA_RANGE
+from blick_analysis.stats.summary import Summary
+from blick_analysis.tree.reliability import Reliability
 
 if TYPE_CHECKING:
     from blick_analysis.results import Results

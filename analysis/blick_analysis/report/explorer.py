@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from PIL.Image import Image
 
-from blick_analysis.cells import Answers, ratio
-from blick_analysis.layout import lay_out
+from blick_analysis.formats.taxonomy import KINDS, MIXED
 from blick_analysis.output import data_url, plain
-from blick_analysis.taxonomy import KINDS, MIXED
+from blick_analysis.stats.cells import Answers, ratio
+from blick_analysis.tree.layout import lay_out
 
 if TYPE_CHECKING:
     from blick_analysis.results import Results

@@ -4,11 +4,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from blick_analysis.effects import ALPHA
-from blick_analysis.groups import Groups
-from blick_analysis.models import MODELS
-from blick_analysis.report import paper
-from blick_analysis.report.wording import (
+from blick_analysis.formats.taxonomy import LEVELS, MATCHES
+from blick_analysis.formats.wording import (
     count,
     decimal,
     defined,
@@ -18,9 +15,12 @@ from blick_analysis.report.wording import (
     proportion,
     significant,
 )
-from blick_analysis.summary import Summary
-from blick_analysis.taxonomy import LEVELS, MATCHES
-from blick_analysis.tree import Tree
+from blick_analysis.models.paper import MODELS
+from blick_analysis.report import paper
+from blick_analysis.stats.effects import ALPHA
+from blick_analysis.stats.groups import Groups
+from blick_analysis.stats.summary import Summary
+from blick_analysis.tree.hierarchy import Tree
 
 if TYPE_CHECKING:
     from blick_analysis.results import Results

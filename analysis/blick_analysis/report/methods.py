@@ -2,8 +2,8 @@
 
 from typing import TYPE_CHECKING
 
-from blick_analysis.report.wording import count, listing, percent
-from blick_analysis.tree import DESIGN_HEIGHTS
+from blick_analysis.formats.wording import count, listing, percent
+from blick_analysis.tree.hierarchy import DESIGN_HEIGHTS
 
 if TYPE_CHECKING:
     from blick_analysis.results import Results

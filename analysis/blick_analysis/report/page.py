@@ -8,7 +8,7 @@ from typing import Any
 from jinja2 import Environment, FunctionLoader, StrictUndefined
 from markupsafe import Markup
 
-from blick_analysis.report import wording
+from blick_analysis.formats import wording
 
 _FILTERS = (
     "decimal",

@@ -2,7 +2,7 @@
 
 from importlib.util import find_spec
 
-from blick_analysis.errors import InputError
+from blick_analysis.formats.errors import InputError
 
 
 class UnavailableError(InputError):

@@ -4,7 +4,7 @@ import shutil
 import tempfile
 from pathlib import Path
 
-from blick_analysis.errors import InputError
+from blick_analysis.formats.errors import InputError
 from blick_analysis.text.cache import cache_folder, made_once
 from blick_analysis.text.extra import require
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from blick_analysis.errors import InputError
+from blick_analysis.formats.errors import InputError
 from blick_analysis.text.extra import require
 from blick_analysis.text.space import Array, Space, unit
 from blick_analysis.text.tokens import fold

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Sequence
 
-from blick_analysis.errors import InputError
+from blick_analysis.formats.errors import InputError
 from blick_analysis.text.additive import Sum
 from blick_analysis.text.context import Learner, context_rows
 from blick_analysis.text.encoder import encode

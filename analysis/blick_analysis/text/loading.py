@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
-from blick_analysis.errors import InputError
+from blick_analysis.formats.errors import InputError
 from blick_analysis.text.cache import cache_folder, fingerprint, made_once
 from blick_analysis.text.extra import UnavailableError, require
 from blick_analysis.text.fetching import RECOMMENDED, fetched_folder

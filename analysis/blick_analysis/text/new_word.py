@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from blick_analysis.errors import InputError
+from blick_analysis.formats.errors import InputError
 from blick_analysis.text.context import context_rows
 from blick_analysis.text.evaluation import generator
 from blick_analysis.text.learners import make_learner

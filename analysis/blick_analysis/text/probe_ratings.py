@@ -5,9 +5,9 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from blick_analysis.errors import InputError
-from blick_analysis.folder import Folder
-from blick_analysis.frames import convert, numbers, read_frame, refuse, refuse_repeats
+from blick_analysis.dataset.frames import convert, numbers, read_frame, refuse, refuse_repeats
+from blick_analysis.formats.errors import InputError
+from blick_analysis.formats.folder import Folder
 from blick_analysis.text.evaluation import spearman
 from blick_analysis.text.tasks import Chimera
 from blick_analysis.text.tokens import fold, tokenize

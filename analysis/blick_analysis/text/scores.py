@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from blick_analysis.errors import InputError
+from blick_analysis.formats.errors import InputError
+from blick_analysis.formats.wording import count, decimal, proportion
 from blick_analysis.output import save_figures, save_json, save_tables
-from blick_analysis.report.wording import count, decimal, proportion
 from blick_analysis.text import evaluation
 from blick_analysis.text.learners import is_fitted, make_learner, usable_definitions
 from blick_analysis.text.space import Space

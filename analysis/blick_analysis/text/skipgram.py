@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from blick_analysis.errors import InputError
+from blick_analysis.formats.errors import InputError
 from blick_analysis.text.context import Learned, context_rows, known_words
 from blick_analysis.text.space import Array, Rows, Space
 from blick_analysis.text.tokens import SLOT, Sentence

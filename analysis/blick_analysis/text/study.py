@@ -7,19 +7,19 @@ from typing import Any
 
 import pandas as pd
 
-from blick_analysis.dataset import is_simulated, read_study
-from blick_analysis.errors import InputError
-from blick_analysis.folder import Folder
+from blick_analysis.dataset.loading import is_simulated, read_study
+from blick_analysis.dataset.selection import conditions, select
+from blick_analysis.dataset.validation import checked_participants
+from blick_analysis.formats.errors import InputError
+from blick_analysis.formats.folder import Folder
+from blick_analysis.formats.wording import count, listing
 from blick_analysis.output import save_figures, save_json, save_tables
-from blick_analysis.participants import conditions, select
 from blick_analysis.report.page import render
-from blick_analysis.report.wording import count, listing
 from blick_analysis.text import evaluation, figures, probe_ratings
 from blick_analysis.text.extra import UnavailableError
 from blick_analysis.text.learners import make_learner, suitable_learners
 from blick_analysis.text.loading import load_space
 from blick_analysis.text.tasks import Chimera, read_definitions
-from blick_analysis.validation import checked_participants
 
 SEED = 0
 FEW_RATERS = 5

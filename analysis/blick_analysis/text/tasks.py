@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from blick_analysis.errors import InputError
-from blick_analysis.folder import read_file
-from blick_analysis.tables import decode
+from blick_analysis.formats.errors import InputError
+from blick_analysis.formats.folder import read_file
+from blick_analysis.formats.tables import decode
 from blick_analysis.text.tokens import SLOT, Sentence, fold, tokenize
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from tqdm import tqdm
 
-from blick_analysis.errors import InputError
+from blick_analysis.formats.errors import InputError
 from blick_analysis.text.extra import require
 from blick_analysis.text.tokens import SLOT, tokenize
 

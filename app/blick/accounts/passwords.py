@@ -10,7 +10,7 @@ from werkzeug.security import generate_password_hash
 from blick.storage.account_tables import accounts, login_attempts, sessions
 from blick.storage.database import Database
 from blick.storage.schema import alone
-from blick_analysis.errors import InputError
+from blick_analysis.formats.errors import InputError
 
 FIRST_ACCOUNT = "admin"
 MIN_PASSWORD_LENGTH = 12

@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from blick_analysis.errors import InputError
+from blick_analysis.formats.errors import InputError
 
 
 class Commands(click.Group):

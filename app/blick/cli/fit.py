@@ -61,7 +61,7 @@ def fit(
     """Analyse DATASET (a folder or its zip) and write a report."""
     # The matrices are small, and threads that wait for a busy core cost more than they save.
     os.environ.setdefault("OMP_NUM_THREADS", "1")
-    from blick_analysis.folder import Folder
+    from blick_analysis.formats.folder import Folder
 
     sentences = Folder(dataset).table_name("probe_ratings") is not None
     applicable = {n: v for n, v in options.items() if (n in _SENTENCE_OPTIONS) == sentences}

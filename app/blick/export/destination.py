@@ -10,8 +10,8 @@ from tempfile import TemporaryDirectory
 from blick.export.codebook import PICTURE_FILES, SENTENCE_FILES
 from blick.export.dataset import STUDY_FILE
 from blick.export.psych_ds import DESCRIPTION_FILE
-from blick_analysis.errors import InputError
-from blick_analysis.folder import Folder, psych_ds_name
+from blick_analysis.formats.errors import InputError
+from blick_analysis.formats.folder import Folder, psych_ds_name
 
 _TABLES = ("participants.csv", "steps.csv", *PICTURE_FILES, *SENTENCE_FILES)
 _OWN_FILES = (DESCRIPTION_FILE, *_TABLES, *(psych_ds_name(Path(name).stem) for name in _TABLES))

@@ -16,7 +16,7 @@ from blick.participation.records import Participant, read_participants, read_rec
 from blick.participation.tally import read_tally
 from blick.storage.database import Database
 from blick.storage.tables import participants, studies, versions
-from blick_analysis.errors import InputError
+from blick_analysis.formats.errors import InputError
 
 PEOPLE_AT_A_TIME = 500
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import PurePath
 
 from blick.study.definition import Passage, Study
-from blick_analysis.taxonomy import LEVELS, Item, mistakes_in, unversioned
+from blick_analysis.formats.taxonomy import LEVELS, Item, mistakes_in, unversioned
 
 
 @dataclass

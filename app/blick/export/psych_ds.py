@@ -4,7 +4,7 @@ from pathlib import Path
 
 from blick.export.codebook import ESCAPING
 from blick.export.dataset import Written, write_json
-from blick_analysis.folder import psych_ds_name
+from blick_analysis.formats.folder import psych_ds_name
 
 DESCRIPTION_FILE = "dataset_description.json"
 

@@ -26,8 +26,8 @@ from blick.schedule.steps import (
 )
 from blick.study.checks import RESERVED_COLUMNS
 from blick.study.definition import Study
-from blick_analysis.spreadsheet import escape
-from blick_analysis.taxonomy import example_kind, match_level
+from blick_analysis.formats.spreadsheet import escape
+from blick_analysis.formats.taxonomy import example_kind, match_level
 
 Row = Sequence[Any]
 

@@ -9,7 +9,7 @@ from tqdm import tqdm
 from xlsxwriter import Workbook
 
 from blick.export.dataset import Written
-from blick_analysis.spreadsheet import unescape
+from blick_analysis.formats.spreadsheet import unescape
 
 EXCEL_ROWS = 1_048_576
 

@@ -11,7 +11,7 @@ from blick.participation.records import Participant
 from blick.participation.runs import Store
 from blick.storage.dashboard_tables import action_reasons, actions
 from blick.storage.tables import participants, studies
-from blick_analysis.errors import InputError
+from blick_analysis.formats.errors import InputError
 
 STATES = {"open": "opened the study", "paused": "paused the study", "closed": "closed the study"}
 EXCLUSION = "excluded"

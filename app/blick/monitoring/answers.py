@@ -6,7 +6,7 @@ from blick.participation.records import Record
 from blick.schedule.answers import RATING_SCALE
 from blick.schedule.steps import Ask, Attention, Probe, Questionnaire, Rate
 from blick.study.definition import Study
-from blick_analysis.taxonomy import MATCHES, example_kind, match_level
+from blick_analysis.formats.taxonomy import MATCHES, example_kind, match_level
 
 
 @dataclass

@@ -8,7 +8,7 @@ from statistics import median
 
 from blick.schedule.ratings import all_pairs
 from blick.study.definition import Study
-from blick_analysis.taxonomy import KINDS, MATCHES, MIXED
+from blick_analysis.formats.taxonomy import KINDS, MATCHES, MIXED
 
 
 @dataclass(frozen=True)

@@ -18,7 +18,7 @@ from blick.storage.dashboard_tables import job_parts, jobs
 from blick.storage.database import Database
 from blick.storage.location import Location
 from blick.storage.tables import participants
-from blick_analysis.errors import InputError
+from blick_analysis.formats.errors import InputError
 
 PART_BYTES = 500_000
 BEAT_SECONDS = 1

@@ -11,7 +11,7 @@ from blick.storage.database import Database
 from blick.storage.schema import alone
 from blick.storage.tables import assets, participants, studies, versions
 from blick.study.definition import Study
-from blick_analysis.errors import InputError
+from blick_analysis.formats.errors import InputError
 
 
 @dataclass(frozen=True)

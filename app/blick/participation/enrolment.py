@@ -18,7 +18,7 @@ from blick.schedule.steps import phases_of
 from blick.storage.tables import participants, plans, tokens
 from blick.study.definition import Study
 from blick.study.recruitment import SESSION_PARAMETERS
-from blick_analysis.errors import InputError
+from blick_analysis.formats.errors import InputError
 
 MAX_PARAMETER_LENGTH = 500
 

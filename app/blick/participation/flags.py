@@ -6,7 +6,7 @@ from statistics import median
 from blick.participation.records import Record
 from blick.schedule.steps import Attention, Probe, Rate
 from blick.study.definition import Study
-from blick_analysis.taxonomy import MIXED, example_kind, match_level
+from blick_analysis.formats.taxonomy import MIXED, example_kind, match_level
 
 FAST_RATING_MS = 500
 SAME_RATING_SHARE = 0.9

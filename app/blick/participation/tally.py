@@ -17,7 +17,7 @@ from blick.participation.records import Record
 from blick.schedule.steps import Rate
 from blick.storage.tables import studies
 from blick.study.definition import Study
-from blick_analysis.taxonomy import example_kind, match_level
+from blick_analysis.formats.taxonomy import example_kind, match_level
 
 
 def contribution(record: Record, study: Study) -> dict[str, float]:

@@ -12,7 +12,7 @@ from blick.schedule.steps import Step, WordStep, kind_of
 from blick.study.definition import Study
 from blick.study.doubts import doubts
 from blick.study.example_sets import main_and_further_sets
-from blick_analysis.report.wording import count
+from blick_analysis.formats.wording import count
 
 # Assumed, not measured: a pilot's median on the dashboard is the figure to pay by.
 SECONDS = {

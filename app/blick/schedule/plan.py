@@ -20,7 +20,7 @@ from blick.schedule.steps import (
 )
 from blick.schedule.trials import trial_steps
 from blick.study.definition import Study
-from blick_analysis.errors import InputError
+from blick_analysis.formats.errors import InputError
 
 MAX_STEPS = 5000
 ATTENTION_OPTIONS = 6

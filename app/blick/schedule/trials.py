@@ -8,7 +8,7 @@ from blick.schedule.counterbalance import Assignment, drifting_williams, shuffle
 from blick.schedule.steps import Ask, Choose, Sample, Sequence, Step, Teach
 from blick.study.definition import Study
 from blick.study.example_sets import ExampleSet, main_and_further_sets, matching
-from blick_analysis.taxonomy import MATCHES, match_level
+from blick_analysis.formats.taxonomy import MATCHES, match_level
 
 
 def trial_steps(study: Study, assigned: Assignment, rng: Random) -> Iterator[Step]:

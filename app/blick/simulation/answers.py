@@ -14,7 +14,7 @@ from blick.simulation.trials import simulate_trials
 from blick.study.definition import Study
 from blick_analysis.planning.learners import Learner, ModelLearner
 from blick_analysis.planning.raters import RATING_NOISE, Raters, noisy_ratings
-from blick_analysis.tree import design_tree
+from blick_analysis.tree.hierarchy import design_tree
 
 # Standard deviations of log response times: between people, and between one person's steps.
 _PACE_SPREAD = 0.25

@@ -18,7 +18,7 @@ from blick.simulation.answers import simulate_answers
 from blick.simulation.population import Assumptions, Population, population_of
 from blick.study.definition import Study
 from blick.study.loading import LoadedStudy
-from blick_analysis.errors import InputError
+from blick_analysis.formats.errors import InputError
 
 # A fixed clock, so that a seed always gives the same files: hourly from 2000-01-01.
 _FIRST_START_MS = 946_684_800_000

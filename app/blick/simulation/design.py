@@ -12,7 +12,7 @@ from blick.schedule.ratings import all_pairs, dealt_pairs
 from blick.schedule.trials import trial_steps
 from blick.simulation.trials import trials_of
 from blick.study.definition import Study
-from blick_analysis.errors import InputError
+from blick_analysis.formats.errors import InputError
 from blick_analysis.planning.pool import Design, Slot
 from blick_analysis.planning.raters import Pair, Raters
 from blick_analysis.planning.recovery import Scheme

@@ -9,7 +9,7 @@ from blick.schedule.answers import RATING_SCALE
 from blick.simulation.design import design_of, rated_objects, rating_schemes
 from blick.simulation.population import Assumptions, population_of
 from blick.study.definition import Study
-from blick_analysis.errors import InputError
+from blick_analysis.formats.errors import InputError
 from blick_analysis.planning.contrasts import is_within
 from blick_analysis.planning.outlook import Outlook
 from blick_analysis.planning.pool import NoContrastError, simulate_pool

@@ -9,12 +9,12 @@ import numpy as np
 
 from blick.simulation.design import design_of
 from blick.study.definition import Study
-from blick_analysis.errors import InputError
-from blick_analysis.models import MODELS
+from blick_analysis.formats.errors import InputError
+from blick_analysis.models.paper import MODELS
 from blick_analysis.planning.learners import BETA, NOISE, Learner, ModelLearner
 from blick_analysis.planning.pool import Conditions, Design, with_effect
 from blick_analysis.planning.raters import RATING_NOISE, Raters
-from blick_analysis.tree import Tree, design_tree
+from blick_analysis.tree.hierarchy import Tree, design_tree
 
 EVERYONE = ""
 _TAKEN_BY = {
@@ -102,7 +102,7 @@ def _refuse_unused_options(model: str, assumed: Assumptions) -> None:
 def _known_tree(study: Study, ratings: Path | None) -> Tree:
     if ratings is None:
         return design_tree(study.objects)
-    from blick_analysis.dataset import Dataset
+    from blick_analysis.dataset.loading import Dataset
     from blick_analysis.pipeline import DRAWS_RANGE, fit
 
     pilot = fit(Dataset(study.objects), ratings=ratings, draws=DRAWS_RANGE[0])

@@ -12,7 +12,7 @@ from blick.storage.copying import copy_to_postgresql, copy_to_sqlite, tables_of
 from blick.storage.database import Database
 from blick.storage.location import Location
 from blick.storage.schema import alone, connected, opened, revision_of, upgrade
-from blick_analysis.errors import InputError
+from blick_analysis.formats.errors import InputError
 
 
 def back_up(location: Location, out: Path) -> str:

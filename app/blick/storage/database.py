@@ -10,7 +10,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from blick.storage.location import SQLITE_FILE, Location
-from blick_analysis.errors import InputError
+from blick_analysis.formats.errors import InputError
 
 SQLITE_PRAGMAS = (
     "synchronous=FULL",

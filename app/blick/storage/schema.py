@@ -9,7 +9,7 @@ import sqlalchemy as sa
 
 from blick.storage.database import FAILURES, Database
 from blick.storage.location import Location
-from blick_analysis.errors import InputError
+from blick_analysis.formats.errors import InputError
 
 MIGRATIONS = files("blick_migrations")
 REVISION_TABLE = "alembic_version"

@@ -8,8 +8,8 @@ from PIL import Image, ImageDraw, ImageFont
 
 from blick.study.loading import LoadedStudy
 from blick_analysis.figures.style import GREY, INK
-from blick_analysis.pictures import thumbnail
-from blick_analysis.taxonomy import SETS, Item
+from blick_analysis.formats.pictures import thumbnail
+from blick_analysis.formats.taxonomy import SETS, Item
 
 COLUMNS = 8
 PICTURE, CELL_WIDTH, CELL_HEIGHT, HEADING, MARGIN = 160, 184, 214, 40, 24

@@ -3,7 +3,7 @@ from hashlib import sha256
 from pydantic import BaseModel, ConfigDict
 
 from blick.study.settings import Settings
-from blick_analysis.taxonomy import Item
+from blick_analysis.formats.taxonomy import Item
 
 Texts = dict[str, dict[str, str | dict[str, str]]]
 

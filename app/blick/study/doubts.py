@@ -5,7 +5,7 @@ from difflib import get_close_matches
 
 from blick.study.definition import Study
 from blick.study.example_sets import main_and_further_sets, matching
-from blick_analysis.taxonomy import LEVELS
+from blick_analysis.formats.taxonomy import LEVELS
 
 
 def doubts(study: Study) -> Iterator[str]:

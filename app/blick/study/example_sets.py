@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from blick.study.definition import Study
-from blick_analysis.taxonomy import LEVELS, example_kind, match_level
+from blick_analysis.formats.taxonomy import LEVELS, example_kind, match_level
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from importlib.resources import files
 from pathlib import Path
 
-from blick_analysis.errors import InputError
+from blick_analysis.formats.errors import InputError
 
 BUILT_INS = ("classic", "online", "children", "order-effects", "sentences")
 BUILT_IN_FOLDER = Path(str(files("blick_stimuli")))

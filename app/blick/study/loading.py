@@ -17,8 +17,8 @@ from blick.study.media import Asset, read_picture, read_recording
 from blick.study.passages import ITEMS_FILE, read_passages
 from blick.study.settings import Settings
 from blick.study.texts import read_page, read_texts, read_toml, unknown_key
-from blick_analysis.errors import InputError
-from blick_analysis.taxonomy import Item, read_objects
+from blick_analysis.formats.errors import InputError
+from blick_analysis.formats.taxonomy import Item, read_objects
 
 Result = TypeVar("Result")
 OBJECTS_FILE = "objects.csv"

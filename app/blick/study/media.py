@@ -10,7 +10,7 @@ from lxml import etree
 from PIL import Image, ImageCms, ImageOps, UnidentifiedImageError
 
 from blick.study.folders import StudyFolder
-from blick_analysis.errors import InputError
+from blick_analysis.formats.errors import InputError
 
 MAX_FILE_BYTES = 50_000_000
 MAX_PIXELS = 120_000_000

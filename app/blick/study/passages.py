@@ -2,8 +2,8 @@
 
 from blick.study.definition import Passage
 from blick.study.folders import StudyFolder
-from blick_analysis.errors import InputError
-from blick_analysis.tables import read_rows
+from blick_analysis.formats.errors import InputError
+from blick_analysis.formats.tables import read_rows
 
 ITEMS_FILE = "items.csv"
 SLOT = "___"

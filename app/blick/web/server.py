@@ -24,7 +24,7 @@ from granian.log import LogLevels
 
 from blick.storage.location import Location
 from blick.web.config import Prepared, ServerConfig
-from blick_analysis.errors import InputError
+from blick_analysis.formats.errors import InputError
 
 Result = TypeVar("Result")
 

@@ -12,7 +12,7 @@ from blick.storage.location import Location
 from blick.storage.schema import opened
 from blick.study.loading import load_study
 from blick.web.config import Prepared
-from blick_analysis.errors import InputError
+from blick_analysis.formats.errors import InputError
 
 
 def prepare(location: Location, names_or_paths: tuple[str, ...]) -> Prepared:

@@ -18,7 +18,7 @@ from blick.participation.enrolment import admission
 from blick.participation.runs import Store
 from blick.study.definition import Study
 from blick.web.config import ServerConfig
-from blick_analysis.errors import InputError
+from blick_analysis.formats.errors import InputError
 
 MAX_ID = 2**31 - 1
 

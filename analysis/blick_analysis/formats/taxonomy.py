@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from blick_analysis.errors import InputError
-from blick_analysis.tables import MISSING, Row, folded, read_rows
+from blick_analysis.formats.errors import InputError
+from blick_analysis.formats.tables import MISSING, Row, folded, read_rows
 
 LEVELS = ("subordinate", "basic", "superordinate")
 KINDS = ("one", *LEVELS)

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from blick_analysis.frames import Floats, Integers
-from blick_analysis.tree import Tree
+from blick_analysis.arrays import Floats, Integers
+from blick_analysis.tree.hierarchy import Tree
 
 
 class TreeLayout(NamedTuple):

@@ -6,9 +6,11 @@ from statistics import mode
 import numpy as np
 import pandas as pd
 
-from blick_analysis.errors import InputError
-from blick_analysis.frames import Floats, frame_of, number
-from blick_analysis.tables import (
+from blick_analysis.arrays import Floats
+from blick_analysis.dataset.frames import frame_of, number
+from blick_analysis.dataset.validation import RATING_COLUMNS
+from blick_analysis.formats.errors import InputError
+from blick_analysis.formats.tables import (
     MISSING,
     SEPARATORS,
     Layout,
@@ -18,7 +20,6 @@ from blick_analysis.tables import (
     find_layout,
     top_rows,
 )
-from blick_analysis.validation import RATING_COLUMNS
 
 MOST_OBJECTS = 5000
 

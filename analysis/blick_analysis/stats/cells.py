@@ -7,8 +7,16 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
 
-from blick_analysis.frames import Booleans, Floats, Integers
-from blick_analysis.taxonomy import KINDS, LEVELS, MATCHES, MIXED, Item, example_kind, match_level
+from blick_analysis.arrays import Booleans, Floats, Integers
+from blick_analysis.formats.taxonomy import (
+    KINDS,
+    LEVELS,
+    MATCHES,
+    MIXED,
+    Item,
+    example_kind,
+    match_level,
+)
 
 CELLS = tuple(product(KINDS, MATCHES))
 _ALL_CELLS = {cell: number for number, cell in enumerate(product((*KINDS, MIXED), MATCHES))}

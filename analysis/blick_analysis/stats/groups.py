@@ -8,15 +8,15 @@ import pandas as pd
 from tqdm import tqdm
 
 from blick_analysis.bootstrap import interval
-from blick_analysis.cells import Answers
-from blick_analysis.dataset import Dataset
-from blick_analysis.effects import coincidence_p
-from blick_analysis.errors import InputError
-from blick_analysis.models import MODELS
-from blick_analysis.participants import column_of, comparable
-from blick_analysis.summary import Summary, stacked, summarise
-from blick_analysis.tables import column_name
-from blick_analysis.tree import Tree
+from blick_analysis.dataset.loading import Dataset
+from blick_analysis.dataset.selection import column_of, comparable
+from blick_analysis.formats.errors import InputError
+from blick_analysis.formats.tables import column_name
+from blick_analysis.models.paper import MODELS
+from blick_analysis.stats.cells import Answers
+from blick_analysis.stats.effects import coincidence_p
+from blick_analysis.stats.summary import Summary, stacked, summarise
+from blick_analysis.tree.hierarchy import Tree
 
 MOST_GROUPS = 60
 BLANK = "(blank)"

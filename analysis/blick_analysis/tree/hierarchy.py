@@ -8,10 +8,10 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from blick_analysis.errors import InputError
-from blick_analysis.frames import Booleans, Floats, Integers
-from blick_analysis.rating_files import MOST_OBJECTS
-from blick_analysis.taxonomy import LEVELS, Item, unversioned
+from blick_analysis.arrays import Booleans, Floats, Integers
+from blick_analysis.dataset.rating_files import MOST_OBJECTS
+from blick_analysis.formats.errors import InputError
+from blick_analysis.formats.taxonomy import LEVELS, Item, unversioned
 
 DESIGN_HEIGHTS = {"subordinate": 0.021, "basic": 0.236, "superordinate": 0.6}
 _SAME_HEIGHT = 1e-7
@@ -153,7 +153,7 @@ class PairRatings:
 
 def clusters(similarities: Floats) -> tuple[Booleans, Floats, Integers]:
     """The members, heights and parents of the nodes that average linkage finds."""
-    from blick_analysis.linkage import average_linkage
+    from blick_analysis.tree.linkage import average_linkage
 
     merges = average_linkage(similarities)
     leaves = len(merges) + 1

@@ -4,7 +4,7 @@ import numpy as np
 from scipy.cluster.hierarchy import linkage
 from scipy.spatial.distance import squareform
 
-from blick_analysis.frames import Floats
+from blick_analysis.arrays import Floats
 
 
 def average_linkage(similarities: Floats) -> Floats:

@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 from scipy.special import stdtr
 
-from blick_analysis.cells import CELLS, means, ratio
-from blick_analysis.frames import Floats
-from blick_analysis.taxonomy import KINDS, MATCHES
+from blick_analysis.arrays import Floats
+from blick_analysis.formats.taxonomy import KINDS, MATCHES
+from blick_analysis.stats.cells import CELLS, means, ratio
 
 ALPHA = 0.05
 COMPARISONS = len(KINDS) * (len(MATCHES) - 1)

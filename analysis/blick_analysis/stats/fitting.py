@@ -5,10 +5,10 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
-from blick_analysis.cells import CELLS, Answers, means, ratio
-from blick_analysis.frames import Floats
-from blick_analysis.models import EPSILON, MODELS, beliefs, generalization
-from blick_analysis.tree import Tree
+from blick_analysis.arrays import Floats
+from blick_analysis.models.paper import EPSILON, MODELS, beliefs, generalization
+from blick_analysis.stats.cells import CELLS, Answers, means, ratio
+from blick_analysis.tree.hierarchy import Tree
 
 BETA_RANGE = (0.01, 1000.0)
 FEWEST_CELLS = 3  # Any line fits two points.

@@ -8,9 +8,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from blick_analysis.errors import InputError
-from blick_analysis.frames import Booleans, convert, number
-from blick_analysis.tables import column_name, folded
+from blick_analysis.arrays import Booleans
+from blick_analysis.dataset.frames import convert, number
+from blick_analysis.formats.errors import InputError
+from blick_analysis.formats.tables import column_name, folded
 
 LEFT_OUT = ("preview", "excluded", "unfinished")
 Where = Mapping[str, Any] | Iterable[tuple[str, Any]]

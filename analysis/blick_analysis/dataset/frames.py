@@ -9,12 +9,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from blick_analysis.errors import InputError
-from blick_analysis.tables import MISSING, Layout, clean, column_name, decode, find_layout
-
-Floats = NDArray[np.float64]
-Integers = NDArray[np.intp]
-Booleans = NDArray[np.bool_]
+from blick_analysis.arrays import Booleans, Floats
+from blick_analysis.formats.errors import InputError
+from blick_analysis.formats.tables import MISSING, Layout, clean, column_name, decode, find_layout
 
 _THOUSANDS = re.compile(r"-?[1-9]\d{0,2},\d{3}")
 

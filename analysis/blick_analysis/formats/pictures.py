@@ -8,7 +8,7 @@ from PIL import Image, ImageOps
 from resvg_py import svg_to_bytes
 
 if TYPE_CHECKING:  # A contact sheet needs no pandas.
-    from blick_analysis.dataset import Dataset
+    from blick_analysis.dataset.loading import Dataset
 
 SIZE = 120  # pixels: a leaf's picture at 300 dots per inch
 MOST_PICTURES = 120

@@ -8,14 +8,14 @@ from typing import Any
 
 import pandas as pd
 
-from blick_analysis import validation
-from blick_analysis.errors import InputError
-from blick_analysis.folder import Folder, sha256
-from blick_analysis.frames import read_frame
-from blick_analysis.participants import Where, select, statuses
-from blick_analysis.rating_files import read_ratings
-from blick_analysis.tables import decode
-from blick_analysis.taxonomy import Item, read_objects
+from blick_analysis.dataset import validation
+from blick_analysis.dataset.frames import read_frame
+from blick_analysis.dataset.rating_files import read_ratings
+from blick_analysis.dataset.selection import Where, select, statuses
+from blick_analysis.formats.errors import InputError
+from blick_analysis.formats.folder import Folder, sha256
+from blick_analysis.formats.tables import decode
+from blick_analysis.formats.taxonomy import Item, read_objects
 
 
 class Dataset:

@@ -6,7 +6,7 @@ import zipfile
 import zlib
 from pathlib import Path
 
-from blick_analysis.errors import InputError
+from blick_analysis.formats.errors import InputError
 
 LARGEST_FILE = 2**30  # bytes; ten thousand participants take a fifth of this
 _TABLES = ("objects", "choices", "ratings", "participants", "probe_ratings")

@@ -9,9 +9,9 @@ from typing import Any
 
 import numpy as np
 
-from blick_analysis.errors import InputError
-from blick_analysis.frames import Floats
-from blick_analysis.tree import Tree
+from blick_analysis.arrays import Floats
+from blick_analysis.formats.errors import InputError
+from blick_analysis.tree.hierarchy import Tree
 
 EPSILON = 0.05
 MODELS = ("bayes", "bayes_basic", "similarity", "rule")

@@ -12,8 +12,8 @@ from unicodedata import normalize
 
 from charset_normalizer import from_bytes
 
-from blick_analysis.errors import InputError
-from blick_analysis.spreadsheet import unescape
+from blick_analysis.formats.errors import InputError
+from blick_analysis.formats.spreadsheet import unescape
 
 SEPARATORS = ",;\t|"
 # A table has too little prose to choose among all code pages: given all, half of cp1252 is misread.

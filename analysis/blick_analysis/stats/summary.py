@@ -7,14 +7,19 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from blick_analysis.arrays import Floats
 from blick_analysis.bootstrap import interval, resamples
-from blick_analysis.cells import CELLS, Answers, means
-from blick_analysis.effects import COINCIDENCE_CELLS, coincidence_d, coincidence_p, gradient_tests
-from blick_analysis.fitting import Fitter, r_squared
-from blick_analysis.frames import Floats
-from blick_analysis.models import MODELS
-from blick_analysis.taxonomy import KINDS, MATCHES, MIXED
-from blick_analysis.tree import Tree
+from blick_analysis.formats.taxonomy import KINDS, MATCHES, MIXED
+from blick_analysis.models.paper import MODELS
+from blick_analysis.stats.cells import CELLS, Answers, means
+from blick_analysis.stats.effects import (
+    COINCIDENCE_CELLS,
+    coincidence_d,
+    coincidence_p,
+    gradient_tests,
+)
+from blick_analysis.stats.fitting import Fitter, r_squared
+from blick_analysis.tree.hierarchy import Tree
 
 EPSILONS = (0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5)
 

@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 from tqdm import tqdm
 
+from blick_analysis.arrays import Booleans, Floats
 from blick_analysis.bootstrap import resamples
-from blick_analysis.frames import Booleans, Floats
-from blick_analysis.tree import PairRatings, clusters
+from blick_analysis.tree.hierarchy import PairRatings, clusters
 
 MOST_TREES = 500
 FEWEST_TREES = 50

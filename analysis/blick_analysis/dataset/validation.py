@@ -8,10 +8,18 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from blick_analysis.errors import InputError
-from blick_analysis.frames import convert, number, numbers, prepared, refuse, refuse_repeats, texts
-from blick_analysis.tables import folded
-from blick_analysis.taxonomy import LEVELS, Item, mistakes_in
+from blick_analysis.dataset.frames import (
+    convert,
+    number,
+    numbers,
+    prepared,
+    refuse,
+    refuse_repeats,
+    texts,
+)
+from blick_analysis.formats.errors import InputError
+from blick_analysis.formats.tables import folded
+from blick_analysis.formats.taxonomy import LEVELS, Item, mistakes_in
 
 OBJECT_COLUMNS = ("object", "set", *LEVELS, "rated_as", "image")
 CHOICE_COLUMNS = ("participant", "trial", "examples", "object", "selected")

@@ -1,0 +1,1 @@
+"""Word learners: what each predicts, and how well."""
