@@ -133,7 +133,7 @@ def test_every_built_in_study_has_its_pages_and_marks_simulated_people(desk):
         answers = admin.page(paths[-2])
         assert len(answers.find_class("trial")) == (3 if study == "children" else 12)
         assert bool(answers.find_class("picture")) == (study != "sentences")
-    assert admin.get("/").text.count(">Simulated<") == len(BUILT_INS)
+    assert admin.get("/studies").text.count(">Simulated<") == len(BUILT_INS)
 
 
 def test_state_and_target_stop_newcomers_only(desk):

@@ -44,37 +44,38 @@ class Experimenter:
             raise InputError(f"Give a reason, of at most {MAX_REASON_LENGTH} characters.")
         with self.store.database.write() as connection:
             standing.exclude(self.store, connection, person.id, reason)
-            entry = self._log(connection, EXCLUSION, person)
+            entry = self.log(connection, EXCLUSION, person)
             row = {"action": entry, "participant": person.id, "reason": reason}
             connection.execute(action_reasons.insert(), row)
 
     def include(self, person: Participant) -> None:
         with self.store.database.write() as connection:
             standing.include(self.store, connection, person.id)
-            self._log(connection, INCLUSION, person)
+            self.log(connection, INCLUSION, person)
 
     def issue_resume_token(self, person: Participant) -> str:
         with self.store.database.write() as connection:
             token = standing.issue_resume_token(connection, person.id)
-            self._log(connection, "issued a resume link for", person)
+            self.log(connection, "issued a resume link for", person)
         return token
 
     def delete(self, person: Participant) -> None:
         with self.store.database.write() as connection:
             standing.erase(self.store, connection, person.id, "deleted")
-            self._log(connection, "deleted", person)
+            self.log(connection, "deleted", person)
         self.store.database.erase_log()
 
     def note(self, action: str) -> None:
         with self.store.database.write() as connection:
-            self._log(connection, action)
+            self.log(connection, action)
 
     def _set(self, action: str, **columns: object) -> None:
         with self.store.database.write() as connection:
             connection.execute(studies.update().filter_by(name=self.study).values(**columns))
-            self._log(connection, action)
+            self.log(connection, action)
 
-    def _log(self, connection: sa.Connection, action: str, of: Participant | None = None) -> int:
+    def log(self, connection: sa.Connection, action: str, of: Participant | None = None) -> int:
+        """Add an entry, in the transaction of the action itself."""
         entry = actions.insert().values(
             study=self.study,
             at_ms=self.store.database.now_ms(),

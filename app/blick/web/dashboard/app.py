@@ -8,7 +8,7 @@ from flask import Flask, Response, abort, request
 from flask.sessions import SecureCookieSessionInterface
 from flask_wtf.csrf import CSRFError, CSRFProtect
 from jinja2 import StrictUndefined
-from werkzeug.exceptions import HTTPException
+from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
 
 from blick.accounts.logins import secret_key
 from blick.monitoring.scratch import remove_abandoned
@@ -17,7 +17,8 @@ from blick.participation.refusals import RefusalError
 from blick.participation.runs import Store
 from blick.web.api import database_failed
 from blick.web.config import ServerConfig
-from blick.web.dashboard import context, downloads, links, login, people, studies, wording
+from blick.web.dashboard import context, links, login, uploads, wording
+from blick.web.dashboard.sections import BLUEPRINTS
 from blick.web.pages import TEMPLATES
 
 POLICY = (
@@ -62,11 +63,12 @@ def create_dashboard(config: ServerConfig, store: Store) -> Flask:
     )
     app.session_interface = _Cookies()
     app.extensions["blick"] = context.Services(config, store)
-    app.before_request(_refuse_null_characters)
-    login.protect(app)
+    # In this order, so that no visitor's upload is ever parsed.
+    for check in (login.require_login, uploads.allow_view_its_size, _refuse_null_characters):
+        app.before_request(check)
     CSRFProtect(app)
-    for module in (login, studies, people, downloads):
-        app.register_blueprint(module.blueprint)
+    for blueprint in BLUEPRINTS:
+        app.register_blueprint(blueprint)
     app.after_request(_add_headers)
     _explain_errors(app)
     app.jinja_env.undefined = StrictUndefined
@@ -103,6 +105,9 @@ def _explain_errors(app: Flask) -> None:
     app.register_error_handler(sa.exc.TimeoutError, unavailable)
     app.register_error_handler(
         HTTPException, lambda error: page(error.code, error.name, error.description)
+    )
+    app.register_error_handler(
+        RequestEntityTooLarge, lambda _: page(413, "Too large", uploads.too_large())
     )
     app.register_error_handler(RefusalError, lambda error: page(error.status, "Gone", str(error)))
     stale = "Nothing was changed. Go back, reload the page and try again. It needs cookies."

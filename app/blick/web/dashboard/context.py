@@ -5,8 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 import sqlalchemy as sa
-from flask import abort, current_app, flash, request
-from flask_login import current_user
+from flask import abort, current_app, flash, g, request
 from limits.storage import MemoryStorage
 from limits.strategies import FixedWindowRateLimiter
 
@@ -60,6 +59,11 @@ def services() -> Services:
     return own
 
 
+def account() -> str:
+    """The name of whoever is logged in."""
+    return str(g.account)
+
+
 def read_subject(connection: sa.Connection, name: str) -> Subject:
     store = services().store
     row = study_row(connection, name) or abort(404, "There is no study of this name.")
@@ -91,7 +95,7 @@ def acting_on(name: str) -> Iterator[Experimenter]:
     with store.database.read() as connection:
         read_subject(connection, name)
     try:
-        yield Experimenter(store, current_user.name, name)
+        yield Experimenter(store, account(), name)
     except InputError as error:
         flash(str(error), "problem")
 

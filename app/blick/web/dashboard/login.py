@@ -1,12 +1,10 @@
 """Logging in and out. Every other page is closed to visitors, without having to say so."""
 
 import secrets
-from dataclasses import dataclass
 from urllib.parse import quote
 
-from flask import Blueprint, Flask, redirect, render_template, request, session, url_for
+from flask import Blueprint, g, redirect, render_template, request, session, url_for
 from flask.typing import ResponseReturnValue
-from flask_login import LoginManager, UserMixin, current_user, login_user, logout_user
 from limits import RateLimitItemPerMinute
 
 from blick.accounts import logins
@@ -19,30 +17,11 @@ LOGINS_PER_ADDRESS = RateLimitItemPerMinute(20)
 blueprint = Blueprint("login", __name__)
 
 
-@dataclass(eq=False)
-class _User(UserMixin):  # type: ignore[misc]
-    # The session's token, so that logging out or a reset ends it on every server.
-    id: str
-    name: str
-
-
-def protect(app: Flask) -> None:
-    manager = LoginManager(app)
-    # It would follow the visitor's address.
-    manager.session_protection = None
-    manager.user_loader(_load_user)
-    app.before_request(_require_login)
-
-
-def _load_user(token: str) -> _User | None:
-    name = logins.account_of(services().store.database, token)
-    return None if name is None else _User(token, name)
-
-
-def _require_login() -> ResponseReturnValue | None:
-    if request.blueprint == blueprint.name and request.endpoint != "login.log_out":
-        return None
-    if current_user.is_authenticated:
+def require_login() -> ResponseReturnValue | None:
+    # The cookie holds only a token, so that logging out or a reset ends it on every server.
+    token = session.get("login")
+    g.account = token and logins.account_of(services().store.database, token)
+    if g.account or request.endpoint in ("login.form", "login.log_in"):
         return None
     wanted = request.method == "GET" and request.path != "/"
     return redirect(url_for("login.form", next=request.path if wanted else None))
@@ -50,8 +29,8 @@ def _require_login() -> ResponseReturnValue | None:
 
 @blueprint.get("/login")
 def form() -> ResponseReturnValue:
-    if current_user.is_authenticated:
-        return redirect(url_for("studies.index"))
+    if g.account:
+        return redirect(url_for("studies.home"))
     return render_template("login.html", name="", problem=None)
 
 
@@ -78,16 +57,14 @@ def log_in() -> ResponseReturnValue:
     if token is None:
         return refuse(403, "The name or the password is wrong.")
     session.clear()
-    login_user(_User(token, name))
-    del session["_id"]  # Flask-Login's digest of the visitor's address.
+    session["login"] = token
     session["browser"], session.permanent = (name, secrets.token_hex(8)), True
     # Always under the dashboard's own path, so that a link cannot lead elsewhere.
     wanted = request.args.get("next", "").lstrip("/")
-    return redirect(url_for("studies.index") + quote(wanted), 303)
+    return redirect(url_for("studies.home") + quote(wanted), 303)
 
 
 @blueprint.post("/logout")
 def log_out() -> ResponseReturnValue:
-    logins.log_out(services().store.database, current_user.id)
-    logout_user()
+    logins.log_out(services().store.database, session.pop("login"))
     return redirect(url_for("login.form"), 303)

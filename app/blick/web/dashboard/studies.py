@@ -28,12 +28,16 @@ blueprint = Blueprint("studies", __name__)
 
 
 @blueprint.get("/")
+def home() -> ResponseReturnValue:
+    with services().store.database.read() as connection:
+        names = _names(connection)
+    return redirect(url_for(".overview", name=names[0]) if len(names) == 1 else url_for(".index"))
+
+
+@blueprint.get("/studies")
 def index() -> ResponseReturnValue:
     with services().store.database.snapshot() as connection:
-        names = sorted(connection.scalars(sa.select(studies.c.name)))
-        if len(names) == 1:
-            return redirect(url_for(".overview", name=names[0]))
-        subjects = [read_subject(connection, name) for name in names]
+        subjects = [read_subject(connection, name) for name in _names(connection)]
         subjects.sort(key=lambda subject: not subject.served)
         rows = [(each, take_census(connection, each.study, each.now_ms)) for each in subjects]
     return render_template("studies.html", rows=rows)
@@ -112,6 +116,10 @@ def log(name: str) -> ResponseReturnValue:
         entries = read_log(connection, page_cursor(), study=name)
     older = entries[-1].id if len(entries) == LOG_PAGE_SIZE else None
     return render_template("log.html", subject=subject, entries=entries, older=older)
+
+
+def _names(connection: sa.Connection) -> list[str]:
+    return sorted(connection.scalars(sa.select(studies.c.name)))
 
 
 def _link(study: Study) -> dict[str, object]:

@@ -4,6 +4,8 @@ from collections.abc import Callable
 from datetime import UTC, datetime
 from typing import Any
 
+from blick_analysis.formats.wording import count, listing
+
 LABELS = {
     "one": "1 example",
     "nonmatch": "Other domain",
@@ -30,5 +32,5 @@ def number(value: float) -> str:
 
 
 FILTERS: dict[str, Callable[..., Any]] = {
-    each.__name__: each for each in (label, utc, duration, number)
+    each.__name__: each for each in (label, utc, duration, number, count, listing)
 }
