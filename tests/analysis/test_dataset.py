@@ -33,7 +33,7 @@ def as_german_excel(table, path):
     if "Selected" in table:
         table["Selected"] = table["Selected"].map({0: "FALSCH", 1: "WAHR"})
     text = table.to_csv(sep=";", decimal=",", index=False, lineterminator="\r\n")
-    path.write_bytes(f"Übersicht für März;;\r\n;;\r\n{text};;\r\n".encode("cp1252"))
+    path.write_bytes(f"Übersicht für März;;\r\n;;\r\n{text};;\r\n".encode("utf-8-sig"))
 
 
 def as_r(table, path):
@@ -46,7 +46,11 @@ def as_unicode_text(table, path):
     )
 
 
-@pytest.mark.parametrize("save", [as_german_excel, as_r, as_unicode_text])
+def as_workbook(table, path):
+    table.to_excel(path.with_suffix(".xlsx"), startrow=2, startcol=1, index=False)
+
+
+@pytest.mark.parametrize("save", [as_german_excel, as_r, as_unicode_text, as_workbook])
 def test_other_programs_files_give_the_clean_result(tables, tmp_path, save):
     for name, table in tables.items():
         save(table, tmp_path / f"{name}.csv")
@@ -182,3 +186,26 @@ def test_without_objects_csv_letter_case_matters_only_between_objects_that_were_
 def test_a_rater_missing_from_participants_is_pointed_out(tables, tmp_path):
     tables["ratings"] = tables["ratings"].replace("p3", "P3")
     assert "'P3'" in load_dataset(made.write(tmp_path, **tables)).notes[0]
+
+
+def test_repeated_examples_and_other_evidence_are_kept(tables, tmp_path):
+    choices = tables["choices"].query("trial == 1").assign(examples="Pig|pig|pig")
+    choices["Negative examples"] = np.where(choices["participant"] == "p0", "PIG", "NA")
+    loaded = load_dataset(made.write(tmp_path, **tables | {"choices": choices})).choices
+    assert set(loaded["examples"]) == {"pig|pig|pig"}
+    assert set(loaded["negative_examples"]) == {"pig", ""}
+    assert set(loaded["contrast_examples"]) == set(loaded["unnamed_examples"]) == {""}
+    choices.loc[1, "Negative examples"] = ""
+    with pytest.raises(InputError, match="line 3: trial 1 of participant p0 has other examples"):
+        load_dataset(made.write(tmp_path, choices=choices))
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [("[" * 100_000, "nested too deeply"), ("9" * 5000, "too many digits")],
+    ids=["deep", "long"],
+)
+def test_an_absurd_study_json_is_refused(tables, tmp_path, text, message):
+    (made.write(tmp_path, **tables) / "study.json").write_text(text)
+    with pytest.raises(InputError, match=message):
+        load_dataset(tmp_path)

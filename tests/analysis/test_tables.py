@@ -7,6 +7,7 @@ from itertools import product
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from openpyxl import Workbook
 
 from blick_analysis.dataset.frames import read_frame
 from blick_analysis.formats.errors import InputError
@@ -17,12 +18,12 @@ from blick_analysis.formats.taxonomy import example_kind, match_level, read_obje
 CLEAN = "name,rated_as\njalapeño,crème brûlée\nleek,\n"
 
 
-def by_rows(data):
-    return [(r.line, r["name"], r["rated_as"]) for r in read_rows(data, "t.csv", ["name"])]
+def by_rows(data, name="t.csv"):
+    return [(r.line, r["name"], r["rated_as"]) for r in read_rows(data, name, ["name"])]
 
 
-def by_frame(data):
-    return list(read_frame(data, "t.csv", ["name"])[["name", "rated_as"]].itertuples(name=None))
+def by_frame(data, name="t.csv"):
+    return list(read_frame(data, name, ["name"])[["name", "rated_as"]].itertuples(name=None))
 
 
 both_readers = pytest.mark.parametrize("read", [by_rows, by_frame])
@@ -42,7 +43,7 @@ def test_escaping_is_reversible_and_leaves_no_formula():
     [
         (CLEAN.encode(), (2, 3)),
         (CLEAN.replace("\n", "\r\n").encode("utf-8-sig"), (2, 3)),
-        (CLEAN.replace(",", ";").encode("cp1252"), (2, 3)),
+        (CLEAN.replace(",", ";").encode(), (2, 3)),
         (CLEAN.replace(",", "\t").encode("utf-16"), (2, 3)),
         (CLEAN.replace("\n", "\r").encode(), (2, 3)),
         (CLEAN.replace("ñ", "n\u0303").replace(",", " , ").encode(), (2, 3)),
@@ -75,12 +76,56 @@ def test_any_text_survives(read, texts):
         (b"name,rated_as\na,b\nc,d,e\n", "t.csv, line 3: 3 cells"),
         (b"name,rated_as\na,b,c\n", "t.csv, line 2: 3 cells"),
         (b'name,rated_as\na,"b\nc,d\n', "t.csv, line 2: a quote is opened"),
-        (bytes(range(256)) * 9, "not text"),
+        (bytes(range(128)) * 9, "line 1: this is not text"),
+        (CLEAN.encode("utf-16-le"), "t.csv, line 2: the text is not UTF-8"),
+        (CLEAN.encode("cp1252"), "t.csv, line 2: the text is not UTF-8. Save it as UTF-8, or as"),
+        ("name\r\nleek\r\nżółw\r\n".encode("cp1250"), "t.csv, line 3: the text is not UTF-8"),
     ],
 )
 def test_a_broken_file_is_named_with_its_line(read, data, message):
     with pytest.raises(InputError, match=message):
         read(data)
+
+
+def workbook(**sheets):
+    book, file = Workbook(), io.BytesIO()
+    for title, cells in sheets.items():
+        sheet = book.create_sheet(title)
+        for place, value in cells.items():
+            sheet[place] = value
+    book.save(file)
+    return file.getvalue()
+
+
+SHEET = {"B3": "Name", "C3": "rated as", "B4": "żółw", "C4": 3, "B6": 1.5, "C6": True}
+
+
+@both_readers
+@pytest.mark.parametrize(
+    "sheets",
+    [
+        {"a": SHEET},
+        {"notes": {"A1": "x"}, "b": {"A1": "Title", **SHEET}},
+        {"old": SHEET, "T": SHEET},
+    ],
+)
+def test_a_workbook_gives_its_tables_cells_as_text(read, sheets):
+    assert read(workbook(**sheets), "t.xlsx") == [(4, "żółw", "3"), (6, "1.5", "True")]
+
+
+@pytest.mark.parametrize(
+    ("data", "message"),
+    [
+        (workbook(a=SHEET, b=SHEET), r"several sheets could be the table \(a, b\)"),
+        (workbook(a=SHEET | {"XFD1048576": 1}), "cannot be opened as a workbook"),
+        (workbook(a=SHEET)[:2000], "cannot be opened as a workbook"),
+        (workbook(), "t.xlsx is empty"),
+    ],
+    ids=["ambiguous", "vast", "cut", "empty"],
+)
+def test_an_unusable_workbook_is_explained(data, message):
+    with pytest.raises(InputError, match=message):
+        by_rows(data, "t.xlsx")
 
 
 def test_every_mistake_in_objects_is_listed():

@@ -1,8 +1,10 @@
 """Large CSV files as data frames that remember their file and lines, for error messages."""
 
-import io
 import re
+from array import array
+from collections import defaultdict
 from collections.abc import Callable, Sequence
+from itertools import count
 from typing import Any
 
 import numpy as np
@@ -11,56 +13,49 @@ from numpy.typing import NDArray
 
 from blick_analysis.arrays import Booleans, Floats
 from blick_analysis.formats.errors import InputError
-from blick_analysis.formats.tables import MISSING, Layout, clean, column_name, decode, find_layout
+from blick_analysis.formats.grids import cell_text, grids
+from blick_analysis.formats.tables import MISSING, Table, clean, column_name, find_table
 
 _THOUSANDS = re.compile(r"-?[1-9]\d{0,2},\d{3}")
+_ROWS_AT_A_TIME = 1024
 
 
 def read_frame(data: bytes, name: str, required: Sequence[str]) -> pd.DataFrame:
-    """What `tables.read_rows` gives, as a frame of strings whose index is the line number."""
-    return frame_of(find_layout(decode(data, name), name, required))
+    """What `tables.read_rows` gives, as categorical columns whose index is the line number."""
+    return frame_of(find_table(grids(data, name), name, required))
 
 
-def frame_of(layout: Layout) -> pd.DataFrame:
-    raw = _one_row_per_line(layout)
-    if raw is None:
-        rows = dict(layout.records())
-        raw = pd.DataFrame(
-            list(rows.values()), index=list(rows), columns=range(len(layout.columns))
-        )
-    empty, header = np.ones((2, len(raw)), dtype=bool)
-    columns = {}
-    for position, column in enumerate(layout.columns):
-        codes, distinct = pd.factorize(raw[position])
-        cells = np.array([clean(cell) for cell in distinct], dtype=object)
-        empty &= (cells == "")[codes]
-        if header.any():
-            header &= np.array([column_name(cell) == column for cell in cells])[codes]
-        if column:
-            columns[column] = cells[codes]
-    frame = pd.DataFrame(columns, index=raw.index, dtype=object)[~(empty | header)]
-    frame.attrs["file"] = layout.name
+def frame_of(table: Table) -> pd.DataFrame:
+    # Millions of cells hold a few thousand texts, so each cell is kept as the number of its text.
+    numbered: dict[str, int] = defaultdict(count().__next__)
+    lines, codes, waiting = array("i"), array("i"), list[str]()
+    for line, cells in table.records():
+        lines.append(line)
+        waiting += cells
+        if not line % _ROWS_AT_A_TIME:
+            codes.fromlist(list(map(numbered.__getitem__, waiting)))
+            waiting.clear()
+    codes.extend(map(numbered.__getitem__, waiting))
+    cleaned = np.array([*map(clean, numbered)], dtype=object)
+    by_column = np.asarray(codes).reshape(-1, len(table.columns)).T
+    frame = pd.DataFrame(
+        {
+            column: _categorical(own, cleaned)
+            for column, own in zip(table.columns, by_column, strict=True)
+            if column
+        },
+        index=np.asarray(lines),
+    )
+    frame.attrs["file"] = table.name
     return frame
 
 
-def _one_row_per_line(layout: Layout) -> pd.DataFrame | None:
-    """The header and rows from pandas' fast parser, unless it cannot tell each row's line."""
-    try:
-        raw = pd.read_csv(
-            io.BytesIO(layout.text.encode()),
-            sep=layout.separator,
-            header=None,
-            skiprows=layout.header_line - 1,
-            dtype="category",
-            na_filter=False,
-            skip_blank_lines=False,
-            skipinitialspace=True,
-        )
-    except (pd.errors.ParserError, pd.errors.EmptyDataError):
-        return None
-    last_line = layout.text.count("\n") + (not layout.text.endswith("\n"))
-    lines = pd.RangeIndex(layout.header_line, last_line + 1)
-    return raw.set_axis(lines) if raw.shape == (len(lines), len(layout.columns)) else None
+def _categorical(codes: NDArray[Any], texts: NDArray[Any]) -> "pd.Categorical[Any]":
+    used = np.bincount(codes, minlength=len(texts)) > 0
+    distinct, renumbered = np.unique(texts[used], return_inverse=True)
+    places = np.zeros(len(texts), dtype=np.int32)
+    places[used] = renumbered
+    return pd.Categorical.from_codes(places[codes], pd.Index(distinct, dtype=object))
 
 
 def prepared(frame: pd.DataFrame | None, name: str, required: Sequence[str]) -> pd.DataFrame:
@@ -101,7 +96,7 @@ def convert(values: "pd.Series[Any]", function: Callable[[str], Any], dtype: Any
     """Apply a function to each cell's text. It runs once for each distinct value."""
     codes, distinct = pd.factorize(values)
     # The last result stands for missing cells, whose code is -1.
-    return np.array([*map(function, map(_text, distinct.tolist())), function("")], dtype)[codes]
+    return np.array([*map(function, map(cell_text, distinct.tolist())), function("")], dtype)[codes]
 
 
 def texts(values: "pd.Series[Any]") -> "pd.Series[Any]":
@@ -138,8 +133,3 @@ def number(cell: str) -> float:
         return np.inf if "_" in cell else float(cell.replace(",", ".").replace("−", "-"))
     except ValueError:
         return np.inf
-
-
-def _text(value: object) -> str:
-    """pandas makes floats of whole numbers in a column with gaps."""
-    return str(int(value)) if isinstance(value, float) and value.is_integer() else str(value)

@@ -14,7 +14,7 @@ from blick_analysis.dataset.rating_files import read_ratings
 from blick_analysis.dataset.selection import Where, select, statuses
 from blick_analysis.formats.errors import InputError
 from blick_analysis.formats.folder import Folder, sha256
-from blick_analysis.formats.tables import decode
+from blick_analysis.formats.grids import decode
 from blick_analysis.formats.taxonomy import Item, read_objects
 
 
@@ -22,8 +22,8 @@ class Dataset:
     """Four checked data frames with the columns of the CSV files. Any of them may be empty.
 
     In `choices`, `trial`, `selected` and `teacher_examples` are integers; in `ratings`, `rating`
-    is a float. `objects` and `participants` hold text. `items` is `objects` by name, and `study`
-    is the content of study.json.
+    is a float. All else is text, and the further columns of these two are categorical. `items` is
+    `objects` by name, and `study` is the content of study.json.
     """
 
     def __init__(
@@ -118,6 +118,10 @@ def read_study(folder: Folder) -> dict[str, Any]:
         study = {} if data is None else json.loads(decode(data, "study.json"))
     except json.JSONDecodeError as error:
         raise InputError(f"study.json, line {error.lineno}: {error.msg}.") from error
+    except RecursionError as error:
+        raise InputError("study.json: brackets are nested too deeply.") from error
+    except ValueError as error:
+        raise InputError("study.json: a number has too many digits.") from error
     versions = study.get("versions", []) if isinstance(study, dict) else None
     if not isinstance(versions, list) or not all(isinstance(one, dict) for one in versions):
         raise InputError("study.json must be an object, with a list of objects as its versions.")

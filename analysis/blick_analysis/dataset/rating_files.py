@@ -1,7 +1,8 @@
-"""Read similarities in any of three shapes: a row per judgment, a matrix, or feature vectors."""
+"""Read similarities: a row for each judgment, a matrix, or feature vectors."""
 
 import re
 from statistics import mode
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -10,135 +11,170 @@ from blick_analysis.arrays import Floats
 from blick_analysis.dataset.frames import frame_of, number
 from blick_analysis.dataset.validation import RATING_COLUMNS
 from blick_analysis.formats.errors import InputError
+from blick_analysis.formats.grids import Grid, grids
 from blick_analysis.formats.tables import (
     MISSING,
-    SEPARATORS,
-    Layout,
+    Table,
     clean,
     column_name,
-    decode,
-    find_layout,
-    top_rows,
+    column_names,
+    find_table,
+    only_table,
 )
+from blick_analysis.formats.wording import listing
 
 MOST_OBJECTS = 5000
+_RATINGS_NEED = (
+    f"Ratings need the headings {listing(RATING_COLUMNS)}, or else a square matrix with the same "
+    "objects' names along both sides. Give feature vectors as --features."
+)
+_FEATURES_NEED = "Features need a name and two or more numbers for each object."
+Lines = dict[int, list[str]]
+
+
+class _Wide(NamedTuple):
+    """A file with a row for each object, without its unused columns."""
+
+    header_line: int
+    header: list[str]
+    rows: Lines
 
 
 def read_ratings(data: bytes, name: str) -> pd.DataFrame:
-    """One row per judgment. `attrs["shape"]` is "judgments", "matrix" or "features"."""
-    text = decode(data, name)
-    tops = {separator: top_rows(text, separator) for separator in SEPARATORS}
-    headings = {
-        column_name(c) for rows in tops.values() for _, cells in rows[:10] for c in cells[:50]
-    }
-    if headings & set(RATING_COLUMNS) or not text.strip():
-        return frame_of(find_layout(text, name, RATING_COLUMNS))
+    """One row for each judgment. From a matrix, `attrs["shape"]` is "matrix"."""
+    readings = grids(data, name)
+    headings = {column_name(c) for grid in readings for _, row in grid.top[:10] for c in row[:50]}
+    if headings & set(RATING_COLUMNS) or not headings:
+        return frame_of(find_table(readings, name, RATING_COLUMNS))
 
-    header, lines, names, values = _numbers_by_object(text, name, tops)
-    columns = _matrix_columns(header, names, lines, name)
-    if columns is None:
-        similarity = _cosines(values, lines, name)
-    else:
-        similarity = values[:, columns]
-        _refuse_distances(similarity, name)
+    wide = _wide(readings, name, _RATINGS_NEED)
+    label, measures = _roles(wide)
+    columns = [measures[place] for place in _matrix_columns(wide, label, measures, name)]
+    similarity = _numbers(wide.rows, columns, name)
+    _refuse_distances(similarity, name)
+    return _pairs(similarity, _objects(wide.rows, label, name), name, shape="matrix")
+
+
+def read_features(data: bytes, name: str) -> pd.DataFrame:
+    """The cosine of each pair of vectors, as `read_ratings` gives judgments."""
+    wide = _wide(grids(data, name), name, _FEATURES_NEED)
+    label, measures = _roles(wide)
+    if len(measures) < 2:
+        raise _no_known_shape(name, wide.header, _FEATURES_NEED)
+    rows = wide.rows
+    if _is_data([wide.header[column] for column in measures]):
+        rows = {wide.header_line: wide.header} | rows
+    objects, vectors = _objects(rows, label, name), _numbers(rows, measures, name)
+    lengths = np.linalg.norm(vectors, axis=1)
+    for line, length in zip(rows, lengths, strict=True):
+        if not length > 0:
+            fault = "is all zeros" if length == 0 else "has an empty cell"
+            raise InputError(f"{name}, line {line}: the feature vector {fault}.")
+    unit = vectors / lengths[:, None]
+    cosines = np.where(np.tri(len(unit), dtype=bool), unit @ unit.T, np.nan)
+    return _pairs(cosines, objects, name, shape="features", columns=len(measures))
+
+
+def _pairs(similarity: Floats, lines: dict[str, int], name: str, **facts: object) -> pd.DataFrame:
     a, b = np.nonzero(~np.isnan(similarity))
-    objects = np.array(names, dtype=object)
+    objects = np.array(list(lines), dtype=object)
     frame = pd.DataFrame(
         {"participant": name, "object_a": objects[a], "object_b": objects[b]},
-        index=np.array(lines)[a],
+        index=np.array(list(lines.values()))[a],
         dtype=object,
     ).assign(rating=similarity[a, b])
-    frame.attrs.update(file=name, shape="features" if columns is None else "matrix")
-    frame.attrs["columns"] = len(header)
+    frame.attrs.update(file=name, **facts)
     return frame
 
 
-def _numbers_by_object(
-    text: str, name: str, tops: dict[str, list[tuple[int, list[str]]]]
-) -> tuple[list[str], list[int], list[str], Floats]:
-    """The headings of the numbers' columns, then each row's line, object and numbers."""
-    layout, header = _wide_layout(text, name, tops)
-    rows = [(line, [clean(cell) for cell in cells]) for line, cells in layout.records()]
-    used = [i for i, heading in enumerate(header) if heading or any(row[i] for _, row in rows)]
-    if len(rows) < 2 or len(used) < 2:
-        raise _no_known_shape(name)
-    label, measures = _roles(header, [row for _, row in rows], used)
-    if not measures:
-        raise _no_known_shape(name)
-    if _is_data([header[i] for i in measures], [row[label] for _, row in rows]):
-        rows.insert(0, (layout.header_line, header))
-    if len(rows) > MOST_OBJECTS:
-        raise InputError(f"{name} has {len(rows):,} objects; the limit is {MOST_OBJECTS:,}.")
-
-    lines: dict[str, int] = {}
-    values = np.empty((len(rows), len(measures)))
-    for position, (line, row) in enumerate(rows):
-        values[position] = [number(row[i]) for i in measures]
-        if np.isinf(values[position]).any():
-            cell = row[measures[int(np.isinf(values[position]).argmax())]]
-            raise InputError(f"{name}, line {line}: {cell!r} is not a number. {_SHAPES}")
-        if lines.setdefault(row[label], line) != line:
-            raise InputError(
-                f"{name}, line {line}: {row[label]!r} is already on line {lines[row[label]]}. "
-                + _SHAPES
-            )
-    return [header[i] for i in measures], list(lines.values()), list(lines), values
-
-
-def _roles(header: list[str], rows: list[list[str]], used: list[int]) -> tuple[int, list[int]]:
-    """The column of objects' names, and the columns of numbers. Other text is ignored."""
-    text = [i for i in used if not any(np.isfinite(number(row[i])) for row in rows)]
-    text = [i for i in text if any(row[i] not in MISSING for row in rows)]
-    headed = [i for i in used if column_name(header[i]) == "object"]
-    distinct = [i for i in text if len({row[i] for row in rows}) == len(rows)]
-    label = [*headed, *distinct, used[0]][0]
-    # R and pandas number the rows in a first column without a heading.
-    return label, [i for i in used if i != label and i not in text and (header[i] or i > label)]
-
-
-def _wide_layout(
-    text: str, name: str, tops: dict[str, list[tuple[int, list[str]]]]
-) -> tuple[Layout, list[str]]:
+def _wide(readings: list[Grid], name: str, needed: str) -> _Wide:
+    found: dict[Table, list[str]] = {}
     # The comma comes last, because in a file with another separator it marks decimals.
-    for separator in sorted(SEPARATORS, key=lambda separator: separator == ","):
-        rows = tops[separator]
-        if not rows or mode(len(cells) for _, cells in rows) < 2:
+    for grid in sorted(readings, key=lambda grid: grid.separator == ","):
+        top = grid.top
+        if not top or mode(len(cells) for _, cells in top) < 2:
             continue
-        filled = [sum(bool(cell.strip()) for cell in cells) for _, cells in rows]
+        filled = [sum(bool(cell.strip()) for cell in cells) for _, cells in top]
         # A title has one cell. The header is as full as any row, but for its corner.
         least = max(min(2, max(filled)), mode(filled) - 1)
-        line, cells = next(row for row, count in zip(rows, filled, strict=True) if count >= least)
-        if all(len(row) == len(cells) + 1 for later, row in rows if later > line):
+        line, cells = next(row for row, count in zip(top, filled, strict=True) if count >= least)
+        if all(len(row) == len(cells) + 1 for later, row in top if later > line):
             cells = ["", *cells]  # R's write.table leaves the corner out.
-        layout = Layout(name, text, separator, tuple(map(column_name, cells)), line)
-        return layout, [clean(cell) for cell in cells]
-    raise _no_known_shape(name)
+        found[Table(name, grid, column_names(cells), line)] = [clean(cell) for cell in cells]
+    if not found:
+        raise InputError(f"{name} holds no table. {needed}")
+    table = only_table(list(found))
+    header, rows = found[table], {line: list(map(clean, cells)) for line, cells in table.records()}
+    used = [i for i, heading in enumerate(header) if heading or any(r[i] for r in rows.values())]
+    if len(rows) < 2 or len(used) < 2:
+        raise _no_known_shape(name, header, needed)
+    kept = {line: [row[i] for i in used] for line, row in rows.items()}
+    return _Wide(table.header_line, [header[i] for i in used], kept)
 
 
-def _is_data(headings: list[str], names: list[str]) -> bool:
-    """Embeddings are often saved with no header. Numbers in a header count up, or name rows."""
+def _roles(wide: _Wide) -> tuple[int, list[int]]:
+    """The column of objects' names, and the columns of numbers. Other text is ignored."""
+    header, columns = wide.header, list(zip(*wide.rows.values(), strict=True))
+    text = [
+        i
+        for i, cells in enumerate(columns)
+        if not any(np.isfinite(number(cell)) for cell in cells) and not set(cells) <= MISSING
+    ]
+    headed = [i for i, heading in enumerate(header) if column_name(heading) == "object"]
+    label = [*headed, *(i for i in text if len(set(columns[i])) == len(wide.rows)), 0][0]
+    # R and pandas number the rows in a first column without a heading.
+    numeric = (i for i in range(len(header)) if i != label and i not in text)
+    return label, [i for i in numeric if header[i] or i > label]
+
+
+def _objects(rows: Lines, label: int, name: str) -> dict[str, int]:
+    """Each object's line."""
+    if len(rows) > MOST_OBJECTS:
+        raise InputError(f"{name} has {len(rows):,} objects; the limit is {MOST_OBJECTS:,}.")
+    lines: dict[str, int] = {}
+    for line, row in rows.items():
+        if (first := lines.setdefault(row[label], line)) != line:
+            raise InputError(f"{name}, line {line}: {row[label]!r} is already on line {first}.")
+    return lines
+
+
+def _numbers(rows: Lines, columns: list[int], name: str) -> Floats:
+    values = np.array([[number(row[i]) for i in columns] for row in rows.values()])
+    for place, column in np.argwhere(np.isinf(values))[:1]:
+        line = list(rows)[place]
+        raise InputError(f"{name}, line {line}: {rows[line][columns[column]]!r} is not a number.")
+    return values
+
+
+def _is_data(headings: list[str]) -> bool:
+    """Embeddings are often saved with no header. Numbers in a header count up."""
     values = np.array([number(heading) for heading in headings])
-    if not np.isfinite(values).all() or set(headings) == set(names):
-        return False
-    return not (values[0] in (0, 1) and (np.diff(values) == 1).all())
+    counts_up = values[0] in (0, 1) and (np.diff(values) == 1).all()
+    return bool(np.isfinite(values).all() and not counts_up)
 
 
-def _matrix_columns(
-    header: list[str], names: list[str], lines: list[int], name: str
-) -> list[int] | None:
-    """Each object's column, or None if the columns are features and not objects."""
+def _matrix_columns(wide: _Wide, label: int, measures: list[int], name: str) -> list[int]:
+    """For each row, the place among `measures` of its object's column."""
 
     def key(text: str) -> str:  # R writes `red cabbage` as `red.cabbage`, and `1` as `X1`.
         return re.sub(r"^x(?=\d)", "", re.sub(r"\W", "_", text.casefold()))
 
-    positions = {key(heading): i for i, heading in enumerate(header)}
-    positions |= {heading: i for i, heading in enumerate(header)}
-    columns = [positions.get(item, positions.get(key(item), -1)) for item in names]
+    header, names = [wide.header[i] for i in measures], [r[label] for r in wide.rows.values()]
+    if wide.header[label] and all(np.isfinite(number(cell)) for cell in wide.header if cell):
+        raise InputError(f"{name}: the matrix has no names. Put them along the top and the side.")
+    places = {key(heading): i for i, heading in enumerate(header)}
+    places |= {heading: i for i, heading in enumerate(header)}
+    columns = [places.get(item, places.get(key(item), -1)) for item in names]
     if 2 * columns.count(-1) >= len(names):
-        return None
-    if -1 in columns:
-        row = columns.index(-1)
-        raise InputError(f"{name}, line {lines[row]}: the matrix has no column {names[row]!r}.")
+        if len(set(names)) != len(header) or len(wide.header) != len(header) + 1:
+            raise _no_known_shape(name, wide.header, _RATINGS_NEED)
+        raise InputError(
+            f"{name}: the rows' and the columns' names differ. The rows are {listing(names)}, "
+            f"and the columns {listing(header)}. {_RATINGS_NEED}"
+        )
+    for line, item, column in zip(wide.rows, names, columns, strict=True):
+        if column < 0:
+            raise InputError(f"{name}, line {line}: the matrix has no column {item!r}.")
     if extra := set(range(len(header))) - set(columns):
         raise InputError(f"{name}: the matrix has no row for the column {header[min(extra)]!r}.")
     return columns
@@ -155,24 +191,5 @@ def _refuse_distances(matrix: Floats, name: str) -> None:
         )
 
 
-def _cosines(vectors: Floats, lines: list[int], name: str) -> Floats:
-    """The lower triangle of cosine similarities."""
-    lengths = np.linalg.norm(vectors, axis=1)
-    if vectors.shape[1] < 2:
-        raise _no_known_shape(name)
-    if not (lengths > 0).all():
-        row = int((lengths > 0).argmin())
-        fault = "is all zeros" if lengths[row] == 0 else "has an empty cell"
-        raise InputError(f"{name}, line {lines[row]}: the feature vector {fault}.")
-    unit = vectors / lengths[:, None]
-    return np.where(np.tri(len(unit), dtype=bool), unit @ unit.T, np.nan)
-
-
-_SHAPES = (
-    f"Ratings are a table with the columns {', '.join(RATING_COLUMNS)}; a square matrix with the "
-    "objects' names along both sides; or a name and two or more features for each object."
-)
-
-
-def _no_known_shape(name: str) -> InputError:
-    return InputError(f"{name} has no shape that can be read. {_SHAPES}")
+def _no_known_shape(name: str, header: list[str], needed: str) -> InputError:
+    return InputError(f"{name} has the headings {listing(filter(None, header))}. {needed}")

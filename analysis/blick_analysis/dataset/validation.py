@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from blick_analysis.arrays import Integers
 from blick_analysis.dataset.frames import (
     convert,
     number,
@@ -18,11 +19,12 @@ from blick_analysis.dataset.frames import (
     texts,
 )
 from blick_analysis.formats.errors import InputError
-from blick_analysis.formats.tables import folded
+from blick_analysis.formats.tables import MISSING, folded
 from blick_analysis.formats.taxonomy import LEVELS, Item, mistakes_in
 
 OBJECT_COLUMNS = ("object", "set", *LEVELS, "rated_as", "image")
 CHOICE_COLUMNS = ("participant", "trial", "examples", "object", "selected")
+OTHER_EVIDENCE = ("negative_examples", "contrast_examples", "unnamed_examples")
 RATING_COLUMNS = ("participant", "object_a", "object_b", "rating")
 MOST_EXAMPLES = 100
 
@@ -54,8 +56,14 @@ def checked_choices(choices: pd.DataFrame | None, objects: Collection[str]) -> p
     refuse(frame, trial % 1 != 0, lambda row: f"trial is '{row['trial']}', not a whole number.")
     frame["trial"] = trial.astype(int)
 
-    _name_objects(frame, "object", objects, lambda cell: [cell])
-    _name_objects(frame, "examples", objects, lambda cell: cell.split("|"))
+    frame["object"] = _spelt(frame, "object", objects, lambda cell: [cell])
+    frame["examples"] = _spelt(frame, "examples", objects, lambda cell: cell.split("|"))
+    for column in OTHER_EVIDENCE:
+        frame[column] = (
+            _spelt(frame, column, objects, _optional_list).astype("category")
+            if column in frame
+            else pd.Series("", frame.index, "category")
+        )
     shown = convert(frame["examples"], lambda cell: cell.count("|") + 1, int)
     refuse(frame, shown > MOST_EXAMPLES, lambda _: f"more than {MOST_EXAMPLES} examples.")
 
@@ -96,7 +104,7 @@ def checked_ratings(ratings: pd.DataFrame | None, objects: Collection[str]) -> p
     frame["rating"] = numbers(frame, "rating")
     objects = objects or _objects_named_in(frame)
     for column in ("object_a", "object_b"):
-        _name_objects(frame, column, objects, lambda cell: [cell])
+        frame[column] = _spelt(frame, column, objects, lambda cell: [cell])
     # A pair that was rated again on purpose has another step or trial.
     occasion = [column for column in ("step", "trial") if column in frame]
     refuse_repeats(frame, ["participant", "object_a", "object_b", *occasion])
@@ -138,18 +146,22 @@ def _with_participants(frame: pd.DataFrame) -> pd.DataFrame:
     return frame
 
 
-def _name_objects(
+def _optional_list(cell: str) -> list[str]:
+    return [] if cell in MISSING else cell.split("|")
+
+
+def _spelt(
     frame: pd.DataFrame, column: str, objects: Collection[str], split: Callable[[str], list[str]]
-) -> None:
-    """Spell the column's objects as objects.csv does, whatever their letter case here."""
+) -> "pd.Series[Any]":
+    """The column with its objects spelt as in objects.csv, whatever their letter case here."""
     known = {folded(name): name for name in reversed(list(objects))} | {n: n for n in objects}
 
     def find(name: str) -> str:
         return known.get(name) or known.get(folded(name), "")
 
-    def spell(cell: str) -> str:
-        names = dict.fromkeys(map(find, split(cell)))
-        return "" if "" in names else "|".join(names)
+    def spell(cell: str) -> str | None:
+        names = list(map(find, split(cell)))
+        return None if "" in names else "|".join(names)
 
     def explain(row: Any) -> str:
         cell = "" if pd.isna(row[column]) else str(row[column])
@@ -161,17 +173,25 @@ def _name_objects(
         return f"unknown object {name!r} in {column}: it is not in objects.csv.{hint}"
 
     spelt = convert(frame[column], spell, object)
-    refuse(frame, spelt == "", explain)
-    frame[column] = pd.Series(spelt, index=frame.index, dtype=object)
+    refuse(frame, pd.isna(spelt), explain)
+    return pd.Series(spelt, index=frame.index, dtype=object)
 
 
 def _yes_or_no(cell: str) -> float:
     return 1 if cell.lower() in _YES else 0 if cell.lower() in _NO else number(cell)
 
 
+def _as_numbered_sets(lists: "pd.Series[Any]") -> Integers:
+    seen: dict[str, int] = {}
+    return convert(
+        lists, lambda cell: seen.setdefault("|".join(sorted(cell.split("|"))), len(seen)), np.int32
+    )
+
+
 def _refuse_changing_examples(frame: pd.DataFrame) -> None:
-    examples = convert(frame["examples"], lambda cell: "|".join(sorted(cell.split("|"))), object)
-    trials = frame[["participant", "trial", "teacher_examples"]].assign(examples=examples)
+    trials = frame[["participant", "trial", "teacher_examples"]].assign(
+        **{column: _as_numbered_sets(frame[column]) for column in ("examples", *OTHER_EVIDENCE)}
+    )
     first_of_its_examples = ~trials.duplicated().to_numpy()
     changed = np.zeros(len(frame), dtype=bool)
     changed[first_of_its_examples] = trials[first_of_its_examples].duplicated(

@@ -4,13 +4,14 @@ import hashlib
 import posixpath
 import zipfile
 import zlib
+from collections.abc import Callable
 from pathlib import Path
 
 from blick_analysis.formats.errors import InputError
+from blick_analysis.formats.grids import TABLE_ENDINGS
 
 LARGEST_FILE = 2**30  # bytes; ten thousand participants take a fifth of this
 _TABLES = ("objects", "choices", "ratings", "participants", "probe_ratings")
-_TABLE_ENDINGS = (".csv", ".tsv", ".txt")
 
 
 class Folder:
@@ -21,7 +22,10 @@ class Folder:
         if not self.path.exists():
             raise InputError(f"{path} does not exist. Give a data set's folder, or its zip.")
         if self.path.suffix.lower() == ".xlsx":
-            raise InputError(f"{path} is a workbook. Give a folder of CSV files, or its zip.")
+            raise InputError(
+                f"{path} is one workbook. Give a folder with a file for each table, such as "
+                "objects.xlsx and choices.csv, or its zip."
+            )
         self._zipped = not self.path.is_dir()
         self._names = self._list_zip() if self._zipped else self._list_directory()
 
@@ -29,13 +33,8 @@ class Folder:
         return name.lower() in self._names
 
     def table_name(self, stem: str) -> str | None:
-        """The file that holds a table: `choices.csv`, or `.tsv` or `.txt` as spreadsheets save."""
-        names = [*(stem + end for end in _TABLE_ENDINGS), psych_ds_name(stem)]
-        if name := next(filter(self.has, names), None):
-            return name
-        if self.has(f"{stem}.xlsx"):
-            raise InputError(f"{stem}.xlsx is a workbook. Save it beside itself as {stem}.csv.")
-        return None
+        """The file that holds a table, under its own name or Psych-DS's."""
+        return table_file(stem, self.has) or next(filter(self.has, [psych_ds_name(stem)]), None)
 
     def read(self, name: str) -> bytes | None:
         """The file's bytes, or None if the data set has no such file."""
@@ -67,7 +66,7 @@ class Folder:
             raise InputError(
                 f"{self.path} is neither a folder nor a zip. Give the folder that holds the files."
             ) from error
-        tables = {stem + end for stem in _TABLES for end in _TABLE_ENDINGS}
+        tables = {stem + end for stem in _TABLES for end in TABLE_ENDINGS}
         roots = {posixpath.dirname(n) for n in names if posixpath.basename(n).lower() in tables}
         root = min(roots, key=len, default="")
         prefix = f"{root}/" if root else ""
@@ -77,6 +76,11 @@ class Folder:
                 "Unpack it and give one."
             )
         return {n.removeprefix(prefix).lower(): n for n in names if n.startswith(prefix)}
+
+
+def table_file(stem: str, exists: Callable[[str], object]) -> str | None:
+    """`STEM.csv`, or whichever other ending a spreadsheet gave it. Text goes before a workbook."""
+    return next(filter(exists, (stem + ending for ending in TABLE_ENDINGS)), None)
 
 
 def psych_ds_name(stem: str) -> str:

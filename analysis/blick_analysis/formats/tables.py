@@ -1,24 +1,16 @@
-"""Read a CSV file as people save it: other encodings and separators, titles, empty rows."""
+"""Find a table in a file as people save it: with titles, empty rows and any letter case."""
 
-import csv
-import io
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import chain, islice
-from math import inf
+from pathlib import PurePath
 from unicodedata import normalize
 
-from charset_normalizer import from_bytes
-
 from blick_analysis.formats.errors import InputError
+from blick_analysis.formats.grids import Grid, Rows, grids
 from blick_analysis.formats.spreadsheet import unescape
 
-SEPARATORS = ",;\t|"
-# A table has too little prose to choose among all code pages: given all, half of cp1252 is misread.
-_ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_32", "cp1252", "cp1251", "cp932", "cp949", "gb18030"]
-HEADER_WITHIN = 50  # rows from the top
 MISSING = frozenset({"", "NA", "N/A", "#N/A", "n/a", "NaN", "nan", "NULL"})
 """How R, Excel, pandas and databases write a cell that has no value."""
 
@@ -33,109 +25,83 @@ class Row:
 
 
 @dataclass(frozen=True)
-class Layout:
-    """Where the table is in a file's text. A column without a heading is named ""."""
+class Table:
+    """Where the table is in a file. A column without a heading is named ""."""
 
     name: str
-    text: str
-    separator: str
+    grid: Grid
     columns: tuple[str, ...]
     header_line: int
 
-    def records(self) -> Iterator[tuple[int, list[str]]]:
+    def records(self) -> Rows:
         """The line and raw cells of each row that holds data, with one cell for each column."""
-        width = len(self.columns)
-        for line, cells in records(self.text, self.separator, self.name):
+        columns, width = self.columns, len(self.columns)
+        for line, cells in self.grid.rows():
             if line <= self.header_line or not any(map(str.strip, cells)):
                 continue
             if len(cells) != width:
                 if any(map(str.strip, cells[width:])):
                     raise InputError(
                         f"{self.name}, line {line}: {len(cells)} cells, but the header has "
-                        f"{width}. Put quotes around text that contains {self.separator!r}."
+                        f"{width}. Put quotes around text that contains {self.grid.separator!r}."
                     )
                 cells = (cells + [""] * width)[:width]
             # Files that were pasted together repeat their header.
-            if column_name(cells[0]) != self.columns[0] or _names(cells) != self.columns:
+            if column_name(cells[0]) != columns[0] or column_names(cells) != columns:
                 yield line, cells
 
 
 def read_rows(data: bytes, name: str, required: Sequence[str]) -> list[Row]:
     """The rows under the header that has the `required` columns. Messages call the file `name`."""
-    layout = find_layout(decode(data, name), name, required)
+    table = find_table(grids(data, name), name, required)
     return [
-        Row(
-            line, {key: clean(cell) for key, cell in zip(layout.columns, cells, strict=True) if key}
-        )
-        for line, cells in layout.records()
+        Row(line, {key: clean(cell) for key, cell in zip(table.columns, cells, strict=True) if key})
+        for line, cells in table.records()
     ]
 
 
-def decode(data: bytes, name: str) -> str:
-    # Tables are not prose, and their "messiness" is no reason to doubt valid UTF-8.
-    readings = from_bytes(data, cp_isolation=_ENCODINGS, threshold=inf, preemptive_behaviour=False)
-    best = min(readings, key=lambda one: "utf_8" not in one.could_be_from_charset, default=None)
-    if best is None or "\0" in str(best)[:1000]:
-        raise InputError(f"{name} is not text. Save it as CSV (UTF-8).")
-    return str(best)
+def find_table(readings: Sequence[Grid], name: str, required: Sequence[str]) -> Table:
+    """Find the header: the first row that, in some reading, names every required column."""
+    wanted = column_names(required)
 
+    def fit(table: Table) -> tuple[int, int, int]:
+        return len(set(wanted) & set(table.columns)), -table.header_line, len(table.columns)
 
-def find_layout(text: str, name: str, required: Sequence[str]) -> Layout:
-    """Find the header: the first row that, with some separator, names every required column."""
-    wanted = _names(required)
     candidates = [
-        Layout(name, text, separator, _names(cells), line)
-        for separator in SEPARATORS
-        for line, cells in top_rows(text, separator)
+        max((Table(name, grid, column_names(cells), line) for line, cells in grid.top), key=fit)
+        for grid in readings
+        if grid.top
     ]
     if not candidates:
         raise InputError(f"{name} is empty. It needs the columns {', '.join(wanted)}.")
-    layout = max(
-        candidates,
-        key=lambda c: (len(set(wanted) & set(c.columns)), -c.header_line, len(c.columns)),
-    )
-    place = f"{name}, line {layout.header_line}"
-    if missing := [column for column in wanted if column not in layout.columns]:
-        found = ", ".join(filter(None, layout.columns))[:200]
+    candidates.sort(key=fit, reverse=True)
+    table = only_table([t for t in candidates if set(wanted) <= set(t.columns)] or candidates[:1])
+    place = f"{name}, line {table.header_line}"
+    if missing := [column for column in wanted if column not in table.columns]:
+        found = ", ".join(filter(None, table.columns))[:200]
         raise InputError(f"{place}: the header lacks {', '.join(missing)}. It has: {found}.")
     seen = set()
-    for column in filter(None, layout.columns):
+    for column in filter(None, table.columns):
         if column in seen:
             raise InputError(f"{place}: two columns are called {column!r}. Rename one.")
         seen.add(column)
-    return layout
+    return table
 
 
-def top_rows(text: str, separator: str) -> list[tuple[int, list[str]]]:
-    """The first rows that are not empty, as far as they can be read with this separator."""
-    rows = []
-    try:
-        for line, cells in islice(records(text[:1_000_000], separator, ""), HEADER_WITHIN):
-            if any(map(str.strip, cells)):
-                rows.append((line, cells))
-    except InputError:
-        pass  # A wrong separator trips over quotes. With the right one, `records` reports it.
-    return rows
-
-
-def records(text: str, separator: str, name: str) -> Iterator[tuple[int, list[str]]]:
-    """Each row's first line and its cells."""
-    # An unclosed quote would swallow the rest of the file in silence, so a last row must come out.
-    end = "\uffff"
-    lines = io.TextIOWrapper(io.BytesIO(text.encode()), encoding="utf-8", newline="")
-    reader = csv.reader(chain(lines, [end]), delimiter=separator, skipinitialspace=True)
-    line = 1
-    try:
-        for cells in reader:
-            if cells and cells[-1].endswith(end):
-                if cells == [end]:
-                    return
-                break
-            yield line, cells
-            line = reader.line_num + 1
-    except csv.Error as error:
-        raise InputError(f"{name}, line {line}: {error}. Is a quote left open?") from error
-    raise InputError(f"{name}, line {line}: a quote is opened and never closed.")
+def only_table(fitting: Sequence[Table]) -> Table:
+    """The first, unless they are several sheets: then it is the one that has the file's name."""
+    first = fitting[0]
+    if len(fitting) == 1 or not first.grid.sheet:
+        return first
+    stem = PurePath(first.name).stem
+    for table in fitting:
+        if folded(table.grid.sheet) == folded(stem):
+            return table
+    sheets = ", ".join(table.grid.sheet for table in fitting)
+    raise InputError(
+        f"{first.name}: several sheets could be the table ({sheets}). "
+        f"Name the right one {stem}, or remove the others."
+    )
 
 
 def clean(cell: str) -> str:
@@ -153,5 +119,5 @@ def column_name(heading: str) -> str:
     return re.sub(r"(?<=\w)[\s.\-]+(?=\w)", "_", clean(heading).lower())
 
 
-def _names(headings: Sequence[str]) -> tuple[str, ...]:
+def column_names(headings: Sequence[str]) -> tuple[str, ...]:
     return tuple(map(column_name, headings))

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from blick_analysis.formats.errors import InputError
 from blick_analysis.formats.folder import read_file
-from blick_analysis.formats.tables import decode
+from blick_analysis.formats.grids import decode
 from blick_analysis.text.tokens import SLOT, Sentence, fold, tokenize
 
 
@@ -29,7 +29,9 @@ class Chimera:
 
 def numbered_lines(data: bytes, name: str) -> list[tuple[int, str]]:
     """The lines that hold text. Unlike `splitlines`, only CR and LF end one."""
-    lines = enumerate(io.StringIO(decode(data, name), newline=None), start=1)
+    # The published chimeras mix encodings, so that no reading of them is right throughout.
+    errors = "replace" if name.startswith("chimeras.dataset.") else "strict"
+    lines = enumerate(io.StringIO(decode(data, name, errors), newline=None), start=1)
     if found := [(number, line.strip()) for number, line in lines if line.strip()]:
         return found
     raise InputError(f"{name} is empty.")

@@ -10,7 +10,7 @@ from markdown_it import MarkdownIt
 from blick.study.definition import Texts
 from blick.study.folders import StudyFolder, built_in
 from blick_analysis.formats.errors import InputError
-from blick_analysis.formats.tables import decode
+from blick_analysis.formats.grids import decode
 
 TEXTS_FILE = "texts.toml"
 WORD_FORMS = {"{word}", "{plural}"}
