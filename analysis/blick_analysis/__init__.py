@@ -6,6 +6,9 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from blick_analysis.dataset.loading import Dataset, load_dataset
     from blick_analysis.formats.errors import InputError
+    from blick_analysis.formats.evidence import Evidence
+    from blick_analysis.models.geometry import distances
+    from blick_analysis.models.model import Model
     from blick_analysis.models.paper import predict
     from blick_analysis.pipeline import fit
     from blick_analysis.results import Results
@@ -13,16 +16,27 @@ if TYPE_CHECKING:
 
 __all__ = [
     "Dataset",
+    "Evidence",
     "InputError",
+    "Model",
     "Results",
     "Tree",
     "design_tree",
+    "distances",
     "fit",
     "load_dataset",
     "predict",
     "ratings_tree",
 ]
-_MODULES = ("formats.errors", "dataset", "tree", "models.paper", "pipeline")
+_MODULES = (
+    "formats.errors",
+    "formats.evidence",
+    "dataset",
+    "tree",
+    "models.geometry",
+    "models.paper",
+    "pipeline",
+)
 
 
 def __getattr__(name: str) -> Any:

@@ -5,12 +5,22 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
-from blick_analysis.arrays import Floats
-from blick_analysis.models.paper import EPSILON, MODELS, beliefs, generalization
+from blick_analysis.arrays import Booleans, Floats
+from blick_analysis.models.geometry import columns
+from blick_analysis.models.paper import BETA_RANGE as BETA_RANGE
+from blick_analysis.models.paper import (
+    EPSILON,
+    MODELS,
+    generalization,
+    most_probable,
+    posterior,
+    prior,
+    size_principle,
+    spared,
+)
 from blick_analysis.stats.cells import CELLS, Answers, means, ratio
 from blick_analysis.tree.hierarchy import Tree
 
-BETA_RANGE = (0.01, 1000.0)
 FEWEST_CELLS = 3  # Any line fits two points.
 _LOG_BETAS = np.log10(np.geomspace(*BETA_RANGE, num=251))
 
@@ -24,72 +34,97 @@ class Fits(NamedTuple):
     beta: Floats
 
 
-class Fitter:
-    """Predicts every answer, and averages the predictions exactly as the answers are averaged."""
+class CellFitter:
+    """Predicts every answer, and averages the predictions exactly as the answers are averaged.
 
-    def __init__(self, answers: Answers, tree: Tree, epsilon: float = EPSILON) -> None:
-        # Example sets with the same lowest node and the same n have the same posterior.
-        keys = [(tree.holds(s.examples).argmax(), s.teacher_examples) for s in answers.example_sets]
-        _, typical, group = np.unique(
-            np.array(keys), axis=0, return_index=True, return_inverse=True
-        )
-        columns = [tree.index[name] for name in answers.objects]
-        questions = np.column_stack([answers.cells, group.ravel()[answers.sets], columns])
-        distinct, same = np.unique(questions, axis=0, return_inverse=True)
-        merge = csr_array((np.ones(len(questions)), (np.arange(len(questions)), same.ravel())))
-        cells, rows, objects = distinct.T
+    What does not depend on the tree is done once, so that each bootstrap draw can have its own.
+    """
 
-        def posteriors(model: str) -> Floats:
-            return np.array(
-                [
-                    beliefs(
-                        tree,
-                        s.examples,
-                        model,
-                        teacher_examples=s.teacher_examples,
-                        epsilon=epsilon,
-                    )
-                    for s in (answers.example_sets[i] for i in typical)
-                ]
-            )
-
-        by_model = {model: posteriors(model) for model in MODELS if model != "bayes_basic"}
-        on_basic = by_model["bayes"] * tree.basic
-        self._fixed = {m: generalization(tree, p)[rows, objects] for m, p in by_model.items()}
-        self._through_basic = generalization(tree, on_basic)[rows, objects]
-        self._basic_mass = on_basic.sum(axis=1)[rows]
-        self._on_grid = self._with_bias(10**_LOG_BETAS).T
-        self._in_cell = [np.flatnonzero(cells == cell) for cell in range(len(CELLS))]
-        self._shares = answers.shares() @ merge
+    def __init__(self, answers: Answers) -> None:
+        self._answers, sets = answers, answers.example_sets
+        asked = np.flatnonzero(answers.cells < len(CELLS))
+        self._asked, self._sets = asked, answers.sets[asked]
+        self._shares = answers.shares()[:, asked]
         self._rates = answers.rates()
+        self._n = np.array([[one.teacher_examples] for one in sets], dtype=float)
+        self._negatives = [getattr(one, "negative_examples", ()) for one in sets]
+        self._open = np.array(
+            [answers.objects[q] not in self._negatives[answers.sets[q]] for q in asked], dtype=bool
+        )
+        # A part is the questions of one cell after one example set, which share a posterior.
+        parts, part = np.unique(answers.cells[asked] * len(sets) + self._sets, return_inverse=True)
+        cell, self._part_sets = np.divmod(parts, len(sets))
+        self._into_parts = csr_array(
+            (self._open * 1.0, (part, np.arange(len(asked)))), (len(parts), len(asked))
+        )
+        self._in_cell = np.eye(len(CELLS))[cell]
+        self._objects: tuple[str, ...] = ()
 
-    def fit(self, weights: Floats | None = None) -> Fits:
+    def fit(self, tree: Tree, weights: Floats | None = None, epsilon: float = EPSILON) -> Fits:
         """Fit once for each row of `weights`, which says how often each participant counts."""
         weights = np.ones((1, len(self._rates))) if weights is None else weights
         observed = means(self._rates, weights)
         people = weights @ ~np.isnan(self._rates)
-        shares = weights @ self._shares
+        shares = (self._shares.T @ weights.T).T
+        possible, priors = self._possible(tree), prior(tree)
 
+        def by_part(posteriors: Floats) -> Floats:
+            answered = generalization(tree, posteriors)[self._sets, self._columns]
+            return np.asarray(self._into_parts @ (shares * answered).T).T
+
+        bayes = posterior(priors, possible * size_principle(tree, self._n, epsilon))
+        parts = {
+            "bayes": by_part(bayes),
+            "similarity": by_part(posterior(priors, possible.astype(float))),
+            "rule": by_part(most_probable(bayes)),
+        }
+        basic = by_part(bayes * tree.basic)
+        other, basic_mass = parts["bayes"] - basic, (bayes @ tree.basic)[self._part_sets]
+
+        on_basic, on_other = _reweighted(basic_mass[:, None], 10**_LOG_BETAS)
         errors = np.zeros((len(weights), len(_LOG_BETAS)))
-        for cell, questions in enumerate(self._in_cell):
-            on_grid = ratio(shares[:, questions] @ self._on_grid[questions], people[:, [cell]])
-            errors += np.nan_to_num(on_grid - observed[:, [cell]]) ** 2
+        for cell, at in enumerate(self._in_cell.T > 0):
+            sums = basic[:, at] @ on_basic[at] + other[:, at] @ on_other[at]
+            misses = sums / np.maximum(people[:, cell, None], 1e-12) - observed[:, cell, None]
+            errors += np.where(people[:, cell, None] > 0, misses, 0) ** 2
         beta = _least_squares_beta(errors)
 
-        by_question = {**self._fixed, "bayes_basic": self._with_bias(np.nan_to_num(beta, nan=1.0))}
-        predicted = {}
-        for model in MODELS:
-            weighted = shares * by_question[model]
-            sums = np.column_stack([weighted[:, cell].sum(axis=1) for cell in self._in_cell])
-            predicted[model] = ratio(sums, people)
-        r2 = {model: r_squared(observed, values) for model, values in predicted.items()}
-        return Fits(observed, predicted, r2, beta)
+        on_basic, on_other = _reweighted(basic_mass, np.nan_to_num(beta, nan=1.0)[:, None])
+        parts["bayes_basic"] = basic * on_basic + other * on_other
+        predicted = {model: ratio(parts[model] @ self._in_cell, people) for model in MODELS}
+        r2 = r_squared(observed, np.array(list(predicted.values())))
+        return Fits(observed, predicted, dict(zip(MODELS, r2, strict=True)), beta)
 
-    def _with_bias(self, betas: Floats) -> Floats:
-        """`bayes_basic` for many β at once: β scales the basic nodes' part of Equation 4."""
-        extra = betas[:, None] - 1
-        scaled = self._fixed["bayes"] + extra * self._through_basic
-        return ratio(scaled, 1 + extra * self._basic_mass)
+    def _possible(self, tree: Tree) -> Booleans:
+        """Example sets × nodes: the hypotheses that the examples leave."""
+        if tree.objects != self._objects:
+            self._objects, sets = tree.objects, self._answers.example_sets
+            self._columns = columns(tree, self._answers.objects)[self._asked]
+            self._shown = np.zeros((len(sets), len(tree.objects)))
+            for row, one in enumerate(sets):
+                self._shown[row, columns(tree, one.examples)] = 1
+        possible: Booleans = self._shown @ ~tree.members.T == 0
+        for row, denied in enumerate(self._negatives):
+            if denied:
+                possible[row] &= spared(tree, possible[row], denied)
+        return possible
+
+
+class Fitter:
+    def __init__(self, answers: Answers, tree: Tree, epsilon: float = EPSILON) -> None:
+        self._fitter, self._tree, self._epsilon = CellFitter(answers), tree, epsilon
+
+    def fit(self, weights: Floats | None = None) -> Fits:
+        return self._fitter.fit(self._tree, weights, self._epsilon)
+
+
+def _reweighted(basic_mass: Floats, beta: Floats) -> tuple[Floats, Floats]:
+    """The factors by which β changes the posterior of basic-level nodes, and of the others.
+
+    `basic_mass` is the basic-level nodes' posterior without a bias.
+    """
+    total = beta * basic_mass + (1 - basic_mass)
+    return beta / total, 1 / total
 
 
 def r_squared(observed: Floats, predicted: Floats) -> Floats:
@@ -98,12 +133,12 @@ def r_squared(observed: Floats, predicted: Floats) -> Floats:
     It is 0 for a constant prediction, and NaN if the observations are too few or constant.
     """
     present = ~np.isnan(observed + predicted)
-    count = present.sum(axis=1, keepdims=True)
+    count = present.sum(axis=-1, keepdims=True)
     x, y = (np.where(present, values, 0) for values in (observed, predicted))
-    x, y = (present * (v - v.sum(axis=1, keepdims=True) / np.maximum(count, 1)) for v in (x, y))
-    xx, yy, xy = ((a * b).sum(axis=1) for a, b in ((x, x), (y, y), (x, y)))
+    x, y = (present * (v - v.sum(axis=-1, keepdims=True) / np.maximum(count, 1)) for v in (x, y))
+    xx, yy, xy = ((a * b).sum(axis=-1) for a, b in ((x, x), (y, y), (x, y)))
     r2 = np.where(yy > 1e-18, np.minimum(ratio(xy**2, xx * yy), 1), 0)
-    return np.where((count[:, 0] >= FEWEST_CELLS) & (xx > 1e-18), r2, np.nan)
+    return np.where((count[..., 0] >= FEWEST_CELLS) & (xx > 1e-18), r2, np.nan)
 
 
 def _least_squares_beta(errors: Floats) -> Floats:
