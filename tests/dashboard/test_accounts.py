@@ -41,6 +41,13 @@ def test_a_password_that_could_not_be_shown_is_not_kept(tmp_path):
         assert log_in(database, "admin", told[0])
 
 
+def test_a_chosen_first_password_is_never_shown_and_resets_nothing(tmp_path):
+    with opened(Location(tmp_path), create=True) as database:
+        for chosen in ("the host's own password", "a later password"):
+            ensure_first_account(database, pytest.fail, chosen)
+        assert log_in(database, "admin", "the host's own password")
+
+
 def test_servers_that_start_together_make_one_account_and_one_key(tmp_path, either_database):
     location, told = Location(tmp_path, either_database), []
 

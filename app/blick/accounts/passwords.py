@@ -33,14 +33,17 @@ def account_names(connection: sa.Connection) -> list[str]:
     return sorted(connection.scalars(sa.select(accounts.c.name)))
 
 
-def ensure_first_account(database: Database, tell: Callable[[str], object]) -> None:
-    """Make an account if there is none. It exists only if `tell` has taken its password."""
+def ensure_first_account(
+    database: Database, tell: Callable[[str], object], chosen: str | None = None
+) -> None:
+    """Make an account if there is none. With no `chosen` password, `tell` must take a new one."""
     with alone(database) as connection:
         if not account_names(connection):
-            password = new_password()
+            password = chosen or new_password()
             row = {"name": FIRST_ACCOUNT, "password_hash": _hashed(password)}
             connection.execute(accounts.insert(), row)
-            tell(password)
+            if not chosen:
+                tell(password)
 
 
 def add_account(database: Database, name: str, password: str) -> None:

@@ -12,7 +12,7 @@ from pathlib import Path
 
 import sqlalchemy as sa
 
-from blick.monitoring.jobs import KINDS, WAITING
+from blick.monitoring.jobs import KINDS, WAITING, request_job
 from blick.monitoring.scratch import scratch_folder
 from blick.storage.dashboard_tables import job_parts, jobs
 from blick.storage.database import Database
@@ -32,6 +32,12 @@ _logger = logging.getLogger(__name__)
 
 class _NoLongerWantedError(Exception):
     """The job was discarded or replaced."""
+
+
+def build_report(database: Database, location: Location, study: str) -> None:
+    """With the default options, and in this thread."""
+    if job := request_job(database, study, "report"):
+        Runner(database, location, study, "report", job).run()
 
 
 class Runner:
