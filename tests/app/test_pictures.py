@@ -1,14 +1,16 @@
+from dataclasses import replace
 from io import BytesIO
+from pathlib import Path
 
 import pytest
 from PIL import ExifTags, Image, ImageChops, ImageCms
 
-from blick.study.folders import BUILT_IN_FOLDER, StudyFolder
-from blick.study.media import read_picture
+from blick.study.folders import BUILT_IN_FOLDER, StudyFolder, files_in
+from blick.study.media import publishable, read_picture
 from blick_analysis.formats.errors import InputError
 from blick_analysis.formats.pictures import thumbnail
 
-DRAWINGS = sorted((BUILT_IN_FOLDER / "classic/pictures").iterdir())
+DRAWINGS = sorted(BUILT_IN_FOLDER.glob("*/pictures/*.svg"))
 EDITORS_DRAWING = """<?xml version="1.0"?><!-- a poodle -->
 <svg xmlns="http://www.w3.org/2000/svg" xmlns:xlink="http://www.w3.org/1999/xlink"
   xmlns:ink="http://www.inkscape.org/namespaces/inkscape" ink:docname="poodle.svg"
@@ -22,8 +24,15 @@ EDITORS_DRAWING = """<?xml version="1.0"?><!-- a poodle -->
 """
 
 
+NESTED_USES = "".join(f'<g id="{n + 1}">' + f'<use href="#{n}"/>' * 10 + "</g>" for n in range(9))
+
+
+def svg(content):
+    return f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 9 9">{content}</svg>'
+
+
 def served(path):
-    return read_picture(StudyFolder("ours", (path.parent,)), path.name).data
+    return read_picture(StudyFolder("ours", files_in(path.parent)), path.name).data
 
 
 def look_the_same(svg, other):
@@ -34,8 +43,8 @@ def look_the_same(svg, other):
 
 def test_the_built_in_drawings_are_distinct_light_and_unchanged_by_serving():
     sources = {path.read_bytes() for path in DRAWINGS}
-    assert len(sources) == 46
-    assert sum(map(len, sources)) < 600_000
+    assert len(sources) == len(DRAWINGS) == 119
+    assert sum(map(len, sources)) < 900_000
     assert all(look_the_same(path.read_bytes(), served(path)) for path in DRAWINGS)
 
 
@@ -43,6 +52,43 @@ def test_an_editors_drawing_loses_its_names_and_keeps_its_look(tmp_path):
     (tmp_path / "a.svg").write_text(EDITORS_DRAWING)
     assert b"poodle" not in served(tmp_path / "a.svg")
     assert look_the_same(EDITORS_DRAWING.encode(), served(tmp_path / "a.svg"))
+
+
+@pytest.mark.parametrize(
+    "outward",
+    [
+        '<style>@import "//elsewhere.test/a.css"; @IMPORT url(//elsewhere.test);</style>',
+        "<style>@font-face { src: u\\72l(https://elsewhere.test/a.woff) }</style>",
+        '<style>g { background: image-set("//elsewhere.test" 1x) }</style>',
+        '<style><g/>@import "//elsewhere.test";</style>',
+        """<g style="cursor: URL( '//elsewhere.test' )" fill="url(//elsewhere.test#a)"/>""",
+        '<a><set attributeName="href" to="javascript:elsewhere()"/></a>',
+        '<a><animate attributeName="xlink:href" values="javascript:elsewhere()"/></a>',
+        '<a href="data:text/html,elsewhere"/>',
+    ],
+)
+def test_a_drawing_fetches_and_runs_nothing_even_if_it_was_stored_so(tmp_path, outward):
+    drawing = svg(outward + '<style>circle { fill: red }</style><circle r="8"/>')
+    (tmp_path / "a.svg").write_text(drawing)
+    data = served(tmp_path / "a.svg")
+    assert b"elsewhere" not in data
+    assert publishable("a.svg", drawing.encode()) == publishable("a.svg", data) == data
+    assert look_the_same(svg('<circle r="8" fill="red"/>').encode(), data)
+
+
+def test_an_iphones_photograph_is_served_upright():
+    picture = Image.open(BytesIO(served(Path(__file__).parent / "media/sideways.heic")))
+    assert picture.size == (64, 96)
+    assert picture.getpixel((32, 10))[0] > 230 > 25 > picture.getpixel((32, 86))[0]
+
+
+def test_a_photograph_that_is_stored_is_not_encoded_again(tmp_path):
+    Image.new("RGB", (9, 9)).save(tmp_path / "a.png")
+    folder = StudyFolder("ours", files_in(tmp_path))
+    stored = {read_picture(folder, "a.png").name: b"as stored"}
+    assert read_picture(replace(folder, served=stored.get), "a.png").data == b"as stored"
+    Image.new("RGB", (9, 8)).save(tmp_path / "a.png")
+    assert read_picture(replace(folder, served=stored.get), "a.png").data != b"as stored"
 
 
 def test_a_cameras_photograph_is_served_upright_small_and_without_metadata(tmp_path):
@@ -70,7 +116,10 @@ def test_a_cameras_photograph_is_served_upright_small_and_without_metadata(tmp_p
         ("a.png", "1", 1, (255, 255, 255, 255)),
         ("a.jpg", "CMYK", (0, 255, 255, 0), (255, 0, 0, 255)),
         ("a.jpg", "L", 100, (100, 100, 100, 255)),
-        ("a.webp", "RGB", (0, 200, 0), (0, 200, 0, 255)),
+        *(
+            (f"a.{kind}", "RGB", (0, 200, 0), (0, 200, 0, 255))
+            for kind in ("webp", "gif", "bmp", "tiff", "jfif")
+        ),
     ],
 )
 def test_colours_survive_in_every_mode(tmp_path, name, mode, colour, expected):
@@ -82,8 +131,10 @@ def test_colours_survive_in_every_mode(tmp_path, name, mode, colour, expected):
 @pytest.mark.parametrize(
     ("name", "content", "message"),
     [
-        ("a.jpg", "words", "holds no JPEG, PNG or WebP picture"),
-        ("a.heic", "", "must be a JPEG, PNG, WebP or SVG file"),
+        ("a.jpg", "words", "holds no JPEG, PNG, WebP, GIF, BMP, TIFF or HEIC picture"),
+        ("a.heic", "", "holds no JPEG"),
+        ("a.svg", svg(f'<rect id="0"/>{NESTED_USES}'), "repeat or nest too much"),
+        ("a.svg", svg('<g id="a"><use href="#a"/></g>'), "repeat or nest too much"),
         ("a.svg", "<svg", "cannot be used"),
         ("a.svg", "<html/>", "does not start with <svg"),
         ("a.svg", EDITORS_DRAWING.replace('"#poodle-ear"', '"dog.png"'), "it links to dog.png"),

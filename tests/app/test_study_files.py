@@ -1,5 +1,7 @@
 """`blick new`, `blick check`, and what they say about each kind of mistake."""
 
+from pathlib import Path
+
 import pytest
 from click.testing import CliRunner
 from hypothesis import given
@@ -88,7 +90,9 @@ def test_a_misnamed_recording_is_named(own_study):
     folder = own_study("children")
     (folder / "recordings").mkdir()
     for name in ("ask-question-fep.mp3", "ask-blick.mp3"):
-        (folder / "recordings" / name).write_bytes(b"sound")
+        (folder / "recordings" / name).write_bytes(
+            (Path(__file__).parent / "media/tone.mp3").read_bytes()
+        )
     output = mistakes(folder)
     assert "has 1 mistake:" in output
     assert "recordings/ask-blick: no prompt has this name; did you mean" in output
@@ -106,10 +110,10 @@ def test_likely_slips_are_queried(own_study, tmp_path):
 
 def test_common_slips_get_advice(own_study):
     folder = own_study(order='"one-first"\norder = "three-first"')
-    (folder / "objects.csv").rename(folder / "objects.xlsx")
+    (folder / "objects.csv").rename(folder / "objects.numbers")
     output = mistakes(folder)
     assert "The file already has this setting or section" in output
-    assert "objects.csv: the file is missing; save objects.xlsx as CSV" in output
+    assert "objects.csv: the file is missing; did you mean objects.numbers?" in output
 
 
 def test_a_taxonomy_that_is_no_tree_is_refused(own_study):
@@ -146,14 +150,6 @@ def test_irregular_plurals_and_plural_patterns(own_study):
     folder = own_study("children", words='["a", ["b", "bee"], "c"]', plural='"ma{word}"')
     forms = load_study(str(folder)).study.settings.word_forms()
     assert forms == [("a", "maa"), ("b", "bee"), ("c", "mac")]
-
-
-def test_pages_keep_html_as_text_and_load_nothing_from_elsewhere(own_study):
-    folder = own_study()
-    (folder / "texts/story.md").write_text("# Hi <script>x</script> ![a](https://a.example/b.png)")
-    story = load_study(str(folder)).study.pages["story"]
-    assert story.startswith("<h1>Hi &lt;script&gt;")
-    assert "<img" not in story
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
@@ -208,4 +204,4 @@ def test_a_damaged_file_gives_a_study_or_a_message(own_study, source, name):
 
 
 def test_an_unknown_study_lists_the_built_ins(tmp_path):
-    assert "nor a built-in study (classic, online" in mistakes(tmp_path)
+    assert "nor a built-in study (classic, children" in mistakes(tmp_path)

@@ -9,8 +9,10 @@ from pathlib import Path
 
 from blick_analysis.formats.errors import InputError
 from blick_analysis.formats.grids import TABLE_ENDINGS
+from blick_analysis.formats.tables import folded
 
 LARGEST_FILE = 2**30  # bytes; ten thousand participants take a fifth of this
+_CLUTTER = ("desktop.ini", "thumbs.db", "__macosx", "icon\r")
 _TABLES = ("objects", "choices", "ratings", "participants", "probe_ratings")
 
 
@@ -30,7 +32,7 @@ class Folder:
         self._names = self._list_zip() if self._zipped else self._list_directory()
 
     def has(self, name: str) -> bool:
-        return name.lower() in self._names
+        return folded(name) in self._names
 
     def table_name(self, stem: str) -> str | None:
         """The file that holds a table, under its own name or Psych-DS's."""
@@ -40,28 +42,30 @@ class Folder:
         """The file's bytes, or None if the data set has no such file."""
         name = posixpath.normpath(name.replace("\\", "/"))
         if not self._zipped:
-            path = (self.path / self._names.get(name.lower(), name)).resolve()
+            path = (self.path / self._names.get(folded(name), name)).resolve()
             inside = path.is_relative_to(self.path.resolve())
             return read_file(path) if inside and path.is_file() else None
         if not self.has(name):
             return None
         try:
             with zipfile.ZipFile(self.path) as archive:
-                member = archive.getinfo(self._names[name.lower()])
+                member = archive.getinfo(self._names[folded(name)])
                 _check_size(name, member.file_size)
                 return archive.read(member)
         except (zipfile.BadZipFile, zlib.error, RuntimeError, EOFError) as error:
             raise InputError(f"{self.path}: cannot unpack {name}: {error}") from error
 
     def _list_directory(self) -> dict[str, str]:
-        paths = sorted([*self.path.iterdir(), *self.path.glob("data/task-*")])
+        paths = sorted([*self.path.iterdir(), *self.path.glob("*/*")])
         names = (path.relative_to(self.path).as_posix() for path in paths)
-        return {name.lower(): name for name in names}
+        return {folded(name): name for name in names}
 
     def _list_zip(self) -> dict[str, str]:
         try:
             with zipfile.ZipFile(self.path) as archive:
-                names = [name for name in archive.namelist() if not name.startswith("__MACOSX/")]
+                names = [
+                    name for name in archive.namelist() if not is_clutter(name.removeprefix("./"))
+                ]
         except zipfile.BadZipFile as error:
             raise InputError(
                 f"{self.path} is neither a folder nor a zip. Give the folder that holds the files."
@@ -75,7 +79,14 @@ class Folder:
                 f"{self.path} holds several data sets ({', '.join(sorted(roots))}). "
                 "Unpack it and give one."
             )
-        return {n.removeprefix(prefix).lower(): n for n in names if n.startswith(prefix)}
+        return {folded(n.removeprefix(prefix)): n for n in names if n.startswith(prefix)}
+
+
+def is_clutter(relative: str) -> bool:
+    """What systems and editors leave among people's files."""
+    return any(
+        part.startswith((".", "~$")) or part.lower() in _CLUTTER for part in relative.split("/")
+    )
 
 
 def table_file(stem: str, exists: Callable[[str], object]) -> str | None:

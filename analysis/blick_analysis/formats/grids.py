@@ -94,8 +94,11 @@ def _sheets(data: bytes, name: str) -> list[Grid]:
                     raise InputError(
                         f"{name} unpacks to over {LARGEST_WORKBOOK // 10**6} MB. Save it as CSV."
                     )
-        book = CalamineWorkbook.from_filelike(io.BytesIO(data), load_merged_cells=False)
-        sheets = {title: book.get_sheet_by_name(title) for title in book.sheet_names}
+        book = CalamineWorkbook.from_filelike(io.BytesIO(data))
+        sheets = {
+            title: book.get_sheet_by_name(title, load_merged_cells=False)
+            for title in book.sheet_names
+        }
     except (CalamineError, zipfile.BadZipFile) as error:
         raise InputError(f"{name} cannot be opened as a workbook: {error}.") from error
     return [Grid(partial(_sheet_rows, each), title) for title, each in sheets.items() if each.start]

@@ -1,61 +1,154 @@
-"""Finding a study's files, and copying them for a lab to edit."""
+"""Finding a study's files, wherever they are kept, and copying them for a lab to edit."""
 
+import posixpath
 import re
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from fnmatch import fnmatchcase
+from functools import cached_property, partial
 from importlib.resources import files
-from pathlib import Path
+from pathlib import Path, PurePosixPath
+from unicodedata import normalize
 
 from blick_analysis.formats.errors import InputError
+from blick_analysis.formats.folder import is_clutter, table_file
+from blick_analysis.formats.tables import folded
 
-BUILT_INS = ("classic", "online", "children", "order-effects", "sentences")
 BUILT_IN_FOLDER = Path(str(files("blick_stimuli")))
 SETTINGS_FILE = "study.toml"
+_SHIPPED = {path.parent.name for path in BUILT_IN_FOLDER.glob(f"*/{SETTINGS_FILE}")}
+BUILT_INS = ("classic", *sorted(_SHIPPED - {"classic"}))
 PICTURE_PAGES = ("familiarization", "trials", "ratings", "break")
 PICTURE_FILES = ("objects.csv", "pictures/", *(f"texts/{page}.md" for page in PICTURE_PAGES))
 MAX_TEXT_BYTES = 1_000_000
+MAX_DEPTH = 8
+
+
+@dataclass(frozen=True)
+class StudyFile:
+    size: int
+    read: Callable[[], bytes]
+    # Where it is known already, a picture that has been served before is not read at all.
+    sha256: str = ""
 
 
 @dataclass(frozen=True)
 class StudyFolder:
-    """A study's files. A built-in study holds only those that differ from `classic`."""
+    """A study's files by their paths within it: on disk, in a zip or in a draft."""
 
     name: str
-    layers: tuple[Path, ...]
+    files: Mapping[str, StudyFile]
+    # The lab's folder on disk, if that is where the files are.
+    path: Path | None = None
+    # Gives an asset that is stored already, by its name, to save making it again.
+    served: Callable[[str], bytes | None] = lambda _: None
+    # The files that have been read.
+    used: set[str] = field(default_factory=set, compare=False)
 
-    def find(self, relative: str) -> Path | None:
-        paths = (layer / relative for layer in self.layers)
-        return next((path for path in paths if path.is_file()), None)
+    def find(self, relative: str) -> str | None:
+        """The file's real path. As on Windows and a Mac, letter case and accents' form are free."""
+        typed = posixpath.normpath(relative.replace("\\", "/"))
+        return typed if typed in self.files else self._by_folded_path.get(folded(typed))
 
-    def listing(self, pattern: str) -> dict[str, Path]:
-        return {
-            path.relative_to(layer).as_posix(): path
-            for layer in reversed(self.layers)
-            for path in sorted(layer.glob(pattern))
-            if path.is_file() and not path.name.startswith(".")
-        }
+    def table(self, stem: str) -> str | None:
+        name = table_file(stem, self.find)
+        return name and self.find(name)
 
-    def read(self, relative: str, limit: int = MAX_TEXT_BYTES) -> bytes:
+    def listing(self, pattern: str) -> list[str]:
+        """The paths that match. `*` stays within a folder, and `**` does not."""
+        return sorted(
+            path
+            for path in self.files
+            if fnmatchcase(folded(path), folded(pattern).replace("**/", "*"))
+            and ("**" in pattern or path.count("/") == pattern.count("/"))
+        )
+
+    def overlaid(self, directory: str) -> "StudyFolder":
+        """This folder with the files of one of its directories laid on top."""
+        depth = directory.count("/") + 1
+        on_top = {}
+        for path in self.listing(f"{directory}/**"):
+            within = path.split("/", depth)[-1]
+            on_top[self.find(within) or within] = replace(
+                self.files[path], read=partial(self.read, path, self.files[path].size), sha256=""
+            )
+        return replace(self, files={**self.files, **on_top})
+
+    def file(self, relative: str, limit: int = MAX_TEXT_BYTES) -> StudyFile:
+        if relative.startswith("/") or ".." in re.split(r"[/\\]", relative):
+            raise _outside(relative)
         path = self.find(relative)
         if path is None:
-            raise InputError(f"{relative}: the file is missing{self._hint(relative)}")
-        # Studies are passed between labs: one must not publish other files of this machine.
-        if Path(relative).is_absolute() or ".." in Path(relative).parts:
-            raise InputError(f"{relative}: the file must lie inside the study's folder")
-        if path.stat().st_size > limit:
+            raise self._missing(relative)
+        if self.files[path].size > limit:
             raise InputError(f"{relative}: the file is over the limit of {limit // 10**6} MB")
-        return path.read_bytes()
+        self.used.add(path)
+        return self.files[path]
 
-    def _hint(self, missing: str) -> str:
-        stem = Path(missing).stem.lower()
-        for other in self.listing("*") | self.listing("*/*"):
-            if Path(other).stem.lower() == stem:
-                as_csv = missing.endswith(".csv") and not other.lower().endswith(".csv")
-                return f"; save {other} as CSV" if as_csv else f"; did you mean {other}?"
-        return ""
+    def read(self, relative: str, limit: int = MAX_TEXT_BYTES) -> bytes:
+        return self.file(relative, limit).read()
+
+    @cached_property
+    def _by_folded_path(self) -> dict[str, str]:
+        return {folded(path): path for path in sorted(self.files, reverse=True)}
+
+    def _missing(self, relative: str) -> InputError:
+        wanted = PurePosixPath(relative)
+        # A link to a folder elsewhere is listed as a file.
+        if self.path and any(self.find(str(parent)) for parent in wanted.parents):
+            return _outside(relative)
+        alike = (p for p in self.files if folded(PurePosixPath(p).stem) == folded(wanted.stem))
+        hint = next((f"; did you mean {path}?" for path in alike), "")
+        return InputError(f"{relative}: the file is missing{hint}")
+
+
+def _outside(relative: str) -> InputError:
+    # Studies are passed between labs: one must not publish other files of this machine.
+    return InputError(
+        f"{relative}: the file must lie inside the study's folder, and be no link out"
+    )
+
+
+def files_in(folder: Path) -> dict[str, StudyFile]:
+    root, found = folder.resolve(), {}
+
+    def read(path: Path, relative: str) -> bytes:
+        if not path.resolve().is_relative_to(root):
+            raise _outside(relative)
+        try:
+            return path.read_bytes()
+        except OSError as error:
+            raise InputError(f"{relative}: the file cannot be read: {error.strerror}") from error
+
+    def add(directory: Path, depth: int) -> None:
+        for path in sorted(directory.iterdir()):
+            relative = normalize("NFC", path.relative_to(root).as_posix())
+            # A study that was served from its own folder has participants' data in it.
+            if is_clutter(relative) or relative == "blick-data" or not path.exists():
+                continue
+            if path.is_file() or not path.resolve().is_relative_to(root):
+                found[relative] = StudyFile(path.stat().st_size, partial(read, path, relative))
+            # A link back to a folder above would never end.
+            elif depth < MAX_DEPTH and not directory.resolve().is_relative_to(path.resolve()):
+                with suppress(PermissionError, NotADirectoryError):
+                    add(path, depth + 1)
+
+    add(root, 1)
+    return found
 
 
 def built_in(name: str) -> StudyFolder:
-    return StudyFolder(name, (BUILT_IN_FOLDER / name, BUILT_IN_FOLDER / "classic"))
+    """A built-in study holds only the files in which it differs from `classic`."""
+    layers = (_shipped_files(layer) for layer in ("classic", name))
+    return StudyFolder(name, {path: file for layer in layers for path, file in layer.items()})
+
+
+def _shipped_files(name: str) -> dict[str, StudyFile]:
+    # Not `files_in`: an installer may link each file to its cache.
+    root = BUILT_IN_FOLDER / name
+    paths = {path.relative_to(root).as_posix(): path for path in root.rglob("*") if path.is_file()}
+    return {key: StudyFile(path.stat().st_size, path.read_bytes) for key, path in paths.items()}
 
 
 def find_study(name_or_path: str) -> StudyFolder:
@@ -63,7 +156,7 @@ def find_study(name_or_path: str) -> StudyFolder:
     path = Path(name_or_path)
     folder = path.parent if path.name == SETTINGS_FILE else path
     if (folder / SETTINGS_FILE).is_file():
-        return StudyFolder(_link_name(folder), (folder,))
+        return StudyFolder(_link_name(folder), files_in(folder), folder.resolve())
     if name_or_path in BUILT_INS:
         return built_in(name_or_path)
     raise InputError(
@@ -79,14 +172,13 @@ def _link_name(folder: Path) -> str:
     return name
 
 
-def copy_study(source: StudyFolder, target: Path) -> None:
+def copy_study(source: StudyFolder, target: Path, only: Collection[str] | None = None) -> None:
     if target.exists() and (not target.is_dir() or any(target.iterdir())):
         raise InputError(f"{target} already exists and is not an empty folder. Choose a new name.")
     # The built-in sentences study has no use for the pictures that lie under it.
-    unused = PICTURE_FILES if source == built_in("sentences") else ()
-    for relative, path in source.listing("**/*").items():
-        # A study that was served from its own folder has participants' data in it.
-        if not relative.startswith((*unused, ".", "blick-data/")):
+    unused = PICTURE_FILES if (source.name, source.path) == ("sentences", None) else ()
+    for relative in source.files if only is None else only:
+        if not relative.startswith(unused):
             (target / relative).parent.mkdir(parents=True, exist_ok=True)
             # Not a file copy: an installed package's files can be read-only.
-            (target / relative).write_bytes(path.read_bytes())
+            (target / relative).write_bytes(source.files[relative].read())

@@ -14,9 +14,10 @@ from blick.study.checks import MAX_OBJECTS, design_problems
 from blick.study.definition import Study
 from blick.study.folders import PICTURE_PAGES, SETTINGS_FILE, StudyFolder, find_study
 from blick.study.media import Asset, read_picture, read_recording
-from blick.study.passages import ITEMS_FILE, read_passages
+from blick.study.pages import read_page
+from blick.study.passages import read_passages
 from blick.study.settings import Settings
-from blick.study.texts import read_page, read_texts, read_toml, unknown_key
+from blick.study.texts import read_texts, read_toml, unknown_key
 from blick_analysis.formats.errors import InputError
 from blick_analysis.formats.taxonomy import Item, read_objects
 
@@ -51,6 +52,11 @@ class _Reading:
         self.assets[asset.name] = asset.data
         return asset.name
 
+    def page(self, name: str) -> str:
+        page = self.attempt(partial(read_page, self.folder, name))
+        self.assets |= {asset.name: asset.data for asset in (page.assets if page else [])}
+        return page.html if page else ""
+
 
 def load_study(name_or_path: str) -> LoadedStudy:
     """Read a built-in study or a study folder. Raises InputError with every mistake found."""
@@ -60,12 +66,11 @@ def load_study(name_or_path: str) -> LoadedStudy:
     settings = None if given is None else reading.attempt(lambda: _validate(given))
     # With faulty settings the other files are still read, on what the settings seem to say.
     seeming = settings or Settings(title="?", words=[])
-    sentences = settings.task == "sentences" if settings else bool(folder.find(ITEMS_FILE))
+    sentences = settings.task == "sentences" if settings else bool(folder.table("items"))
     parts: dict[str, Any] = {
         "texts": reading.attempt(lambda: read_texts(folder, seeming.language)) or {},
         "pages": {
-            page: reading.attempt(partial(read_page, folder, page)) or ""
-            for page in (PAGES if sentences else PAGES + PICTURE_PAGES)
+            page: reading.page(page) for page in (PAGES if sentences else PAGES + PICTURE_PAGES)
         },
         "recordings": {
             PurePath(relative).stem: reading.asset(partial(read_recording, folder, relative))
@@ -92,7 +97,8 @@ def load_study(name_or_path: str) -> LoadedStudy:
 
 
 def _read_objects(folder: StudyFolder) -> dict[str, Item]:
-    objects = read_objects(folder.read(OBJECTS_FILE), OBJECTS_FILE)
+    file = folder.table("objects") or OBJECTS_FILE
+    objects = read_objects(folder.read(file), file)
     if not 0 < len(objects) <= MAX_OBJECTS:
         raise InputError(f"{OBJECTS_FILE}: a study has 1 to {MAX_OBJECTS} objects")
     return objects
@@ -102,7 +108,7 @@ def _read_pictures(reading: _Reading, objects: dict[str, Item]) -> dict[str, str
     def read(item: Item) -> Asset:
         if not item.image:
             raise InputError("no picture is named")
-        return read_picture(reading.folder, item.image.replace("\\", "/"))
+        return read_picture(reading.folder, item.image)
 
     # Pillow decodes outside the interpreter lock, and a camera's files are large.
     with ThreadPoolExecutor(4) as pool:

@@ -1,29 +1,30 @@
 """Turning a lab's pictures and recordings into what participants are sent."""
 
 import re
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from hashlib import sha256
 from io import BytesIO
 from pathlib import PurePath
 
-from lxml import etree
-from PIL import Image, ImageCms, ImageOps, UnidentifiedImageError
+from PIL import Image, ImageCms, UnidentifiedImageError
+from tinytag import TinyTag, TinyTagException
 
-from blick.study.folders import StudyFolder
+from blick.study.folders import StudyFile, StudyFolder
 from blick_analysis.formats.errors import InputError
+from blick_analysis.formats.photographs import KINDS, UNREADABLE, small_upright
+from blick_analysis.formats.svg import anonymous_svg
 
 MAX_FILE_BYTES = 50_000_000
-MAX_PIXELS = 120_000_000
 MAX_SERVED_BYTES = 2_000_000
 LONGEST_SIDE = 640
-PHOTOGRAPHS = (".jpg", ".jpeg", ".png", ".webp")
-RECORDINGS = (".mp3", ".m4a", ".ogg", ".wav")
-
-Image.MAX_IMAGE_PIXELS = MAX_PIXELS  # Pillow's own limit warns about some phones' photographs.
-
-SVG = "{http://www.w3.org/2000/svg}"
-KEPT_NAMESPACES = ("{http://www.w3.org/1999/xlink}href", "{http://www.w3.org/XML/1998/namespace}")
-UNDRAWN = {f"{SVG}{tag}" for tag in ("title", "desc", "metadata", "script", "foreignObject")}
+# What every browser plays, by the start of its media type. An iPad plays no Ogg before iOS 18.4.
+_PLAYABLE = {
+    ".mp3": r"audio/mpeg$",
+    ".m4a": r'audio/mp4; codecs="mp4a',
+    ".wav": r'audio/wav; codecs="(1|3|FFFE)"',
+}
 
 
 @dataclass(frozen=True)
@@ -33,44 +34,62 @@ class Asset:
 
 
 def read_picture(folder: StudyFolder, relative: str) -> Asset:
-    suffix = PurePath(relative).suffix.lower()
-    if suffix != ".svg" and suffix not in PHOTOGRAPHS:
-        raise InputError(f"{relative}: a picture must be a JPEG, PNG, WebP or SVG file")
-    source = folder.read(relative, MAX_FILE_BYTES)
+    file = folder.file(relative, MAX_FILE_BYTES)
+    is_drawing = relative.lower().endswith(".svg")
+    name = _asset_name(file, ".svg" if is_drawing else ".webp")
     try:
-        served = _anonymous_svg(source) if suffix == ".svg" else _small_upright_webp(source)
+        if is_drawing:
+            served = anonymous_svg(file.read())
+        else:
+            served = folder.served(name) or _webp(small_upright(file.read(), LONGEST_SIDE))
     except UnidentifiedImageError as error:
-        raise InputError(f"{relative}: the file holds no JPEG, PNG or WebP picture") from error
-    except (OSError, ValueError, SyntaxError, Image.DecompressionBombError) as error:
+        raise InputError(f"{relative}: the file holds no {KINDS} picture") from error
+    except UNREADABLE as error:
         raise InputError(f"{relative}: the picture cannot be used: {error}") from error
     if len(served) > MAX_SERVED_BYTES:
         raise InputError(f"{relative}: the drawing is over 2 MB; save it as a PNG")
-    return _asset(source, served, ".svg" if suffix == ".svg" else ".webp")
+    return Asset(name, served)
 
 
 def read_recording(folder: StudyFolder, relative: str) -> Asset:
-    suffix = PurePath(relative).suffix.lower()
-    if suffix not in RECORDINGS:
-        raise InputError(f"{relative}: a recording must end in {', '.join(RECORDINGS)}")
-    data = folder.read(relative, MAX_SERVED_BYTES)
-    return _asset(data, data, suffix)
+    """It goes by what the file holds, since phones and converters do not all name files truly."""
+    file = folder.file(relative, MAX_SERVED_BYTES)
+    data, remedy = file.read(), "save it as MP3, M4A (AAC) or WAV"
+    try:
+        sound = TinyTag.get(file_obj=BytesIO(data), tags=False)
+    except TinyTagException as error:
+        raise InputError(f"{relative}: the file holds no sound; {remedy}") from error
+    if not sound.duration:
+        raise InputError(f"{relative}: the file holds no sound; {remedy}")
+    for suffix, media_type in _PLAYABLE.items():
+        if re.match(media_type, sound.mime_type or ""):
+            return Asset(_asset_name(file, suffix), data)
+    raise InputError(f"{relative}: iPads or other browsers cannot play {sound.mime_type}; {remedy}")
 
 
-def _asset(source: bytes, served: bytes, suffix: str) -> Asset:
+def publishable(name: str, stored: bytes) -> bytes:
+    """A stored asset as this version of blick would make it."""
+    try:
+        return anonymous_svg(stored) if PurePath(name).suffix == ".svg" else stored
+    except ValueError:
+        # Too much to draw, and so never seen. It must not keep the answers from being exported.
+        return b'<svg xmlns="http://www.w3.org/2000/svg"/>'
+
+
+def same_pictures(pictures: Mapping[str, str]) -> Iterator[list[str]]:
+    """Each group of objects that have one picture between them."""
+    by_asset = defaultdict(list)
+    for name, asset in pictures.items():
+        by_asset[asset].append(name)
+    return (names for names in by_asset.values() if len(names) > 1)
+
+
+def _asset_name(file: StudyFile, suffix: str) -> str:
     # Named after the source, so that a newer encoder does not make a new version of the study.
-    return Asset(sha256(source).hexdigest()[:24] + suffix, served)
+    return (file.sha256 or sha256(file.read()).hexdigest())[:24] + suffix
 
 
-def _small_upright_webp(source: bytes) -> bytes:
-    picture: Image.Image = Image.open(BytesIO(source), formats=("JPEG", "PNG", "WEBP"))
-    if picture.width * picture.height > MAX_PIXELS:
-        raise ValueError(f"it has over {MAX_PIXELS // 10**6} million pixels")
-    if picture.mode.startswith("I"):
-        picture = picture.point(lambda grey: grey / 256)  # Converting alone clips 16-bit greys.
-    if picture.mode not in ("RGB", "CMYK") or picture.has_transparency_data:
-        picture = picture.convert("RGBA")
-    picture.thumbnail((LONGEST_SIDE, LONGEST_SIDE))
-    picture = ImageOps.exif_transpose(picture)
+def _webp(picture: Image.Image) -> bytes:
     if profile := picture.info.get("icc_profile"):
         picture = _in_srgb(picture, ImageCms.ImageCmsProfile(BytesIO(profile)))
     out = BytesIO()
@@ -85,53 +104,3 @@ def _in_srgb(picture: Image.Image, profile: ImageCms.ImageCmsProfile) -> Image.I
     mode = "RGBA" if picture.mode == "RGBA" else "RGB"
     srgb = ImageCms.createProfile("sRGB")
     return ImageCms.profileToProfile(picture, profile, srgb, outputMode=mode) or picture
-
-
-def _anonymous_svg(source: bytes) -> bytes:
-    """Drawing programs keep titles, layer names and file names, which would teach the answer."""
-    parser = etree.XMLParser(remove_comments=True, remove_pis=True)
-    root = etree.fromstring(source, parser)
-    if root.tag != f"{SVG}svg":
-        raise ValueError('it does not start with <svg xmlns="http://www.w3.org/2000/svg">')
-    unwanted = {node.tag for node in root.iter() if not node.tag.startswith(SVG)} | UNDRAWN
-    etree.strip_elements(root, *unwanted, with_tail=False)
-    for node in root.iter():
-        for attribute in map(str, node.keys()):
-            foreign = attribute[0] == "{" and not attribute.startswith(KEPT_NAMESPACES)
-            if foreign or attribute.startswith(("on", "data-", "aria-")) or attribute == "name":
-                del node.attrib[attribute]
-    box = root.get("viewBox", "").replace(",", " ").split()
-    # Browsers disagree about the size on a canvas of a drawing that states none of its own.
-    if len(box) == 4 and any(root.get(side, "%").endswith("%") for side in ("width", "height")):
-        root.attrib.update({"width": box[2], "height": box[3]})
-    _rename_ids_and_classes(root)
-    etree.cleanup_namespaces(root)
-    return etree.tostring(root)
-
-
-def _rename_ids_and_classes(root: etree._Element) -> None:
-    names: dict[str, str] = {}
-
-    def renamed(name: str) -> str:
-        return names.setdefault(name, f"n{len(names)}")
-
-    def in_urls(text: str) -> str:
-        return re.sub(r"""(url\(\s*['"]?#)([^'")\s]+)""", lambda m: m[1] + renamed(m[2]), text)
-
-    def in_selector(rule: re.Match[str]) -> str:
-        return re.sub(r"([.#])([^\W\d][\w-]*)", lambda m: m[1] + renamed(m[2]), rule[0])
-
-    for node in root.iter():
-        for key, raw in node.items():
-            attribute, value = str(key), str(raw)
-            if attribute in ("id", "class"):
-                node.set(attribute, " ".join(map(renamed, value.split())))
-            elif attribute.endswith("href") and value.startswith("#"):
-                node.set(attribute, "#" + renamed(value[1:]))
-            elif attribute.endswith("href") and not value.startswith("data:"):
-                raise ValueError(f"it links to {value[:60]}; embed that, or save it as a PNG")
-            else:
-                node.set(attribute, in_urls(value))
-        if node.tag == f"{SVG}style" and node.text:
-            css = re.sub(r"(?s)/\*.*?(\*/|$)", "", node.text)
-            node.text = in_urls(re.sub(r"(?:^|(?<=[{}]))[^{}]*\{", in_selector, css))

@@ -12,7 +12,8 @@ SLOT = "___"
 def read_passages(folder: StudyFolder, sentences_needed: int) -> dict[str, Passage]:
     passages: dict[str, Passage] = {}
     problems = []
-    for row in read_rows(folder.read(ITEMS_FILE), ITEMS_FILE, ["item", "sentences", "probes"]):
+    file = folder.table("items") or ITEMS_FILE
+    for row in read_rows(folder.read(file), file, ["item", "sentences", "probes"]):
         name = row["item"]
         passage = Passage(
             sentences=_parts(row["sentences"]), probes=_parts(row["probes"]), author=row["author"]
@@ -29,10 +30,10 @@ def read_passages(folder: StudyFolder, sentences_needed: int) -> dict[str, Passa
                 len(set(passage.probes)) < max(2, len(passage.probes))
             ),
         }
-        problems += [f"{ITEMS_FILE}, line {row.line}, {f}" for f, found in faults.items() if found]
+        problems += [f"{file}, line {row.line}, {f}" for f, found in faults.items() if found]
         passages[name] = passage
     if problems or not passages:
-        raise InputError("\n".join(problems) or f"{ITEMS_FILE}: there are no items")
+        raise InputError("\n".join(problems) or f"{file}: there are no items")
     return passages
 
 

@@ -1,11 +1,11 @@
-"""The words that participants read: `texts.toml` and the pages in `texts/`."""
+"""The words that participants read: `texts.toml`."""
 
 import re
 import tomllib
 from difflib import get_close_matches
+from functools import cache
+from importlib.resources import files
 from typing import Any
-
-from markdown_it import MarkdownIt
 
 from blick.study.definition import Texts
 from blick.study.folders import StudyFolder, built_in
@@ -15,16 +15,26 @@ from blick_analysis.formats.grids import decode
 TEXTS_FILE = "texts.toml"
 WORD_FORMS = {"{word}", "{plural}"}
 PLURAL_FORMS = {"zero", "one", "two", "few", "many", "other"}
+MAX_KEY_PARTS = 32
+_LONG_KEY = re.compile(
+    rf"""(?:\.[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+){{{MAX_KEY_PARTS}}}"""
+)
 
 
 def read_toml(folder: StudyFolder, relative: str) -> dict[str, Any]:
     text = decode(folder.read(relative), relative)
+    # The parser's memory grows with the square of a key's parts.
+    if long := _LONG_KEY.search(text):
+        line = text.count("\n", 0, long.start()) + 1
+        raise InputError(f"{relative}, line {line}: a key has over {MAX_KEY_PARTS} dotted parts")
     try:
         return tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
         raise InputError(f"{relative}: {error}.{_toml_advice(str(error))}") from error
     except RecursionError as error:
         raise InputError(f"{relative}: brackets are nested too deeply") from error
+    except ValueError as error:
+        raise InputError(f"{relative}: a number has too many digits") from error
 
 
 def _toml_advice(fault: str) -> str:
@@ -40,23 +50,29 @@ def unknown_key(key: str, known: list[str]) -> str:
     return "unknown key; " + (f"did you mean {close[0]}?" if close else f"use {', '.join(known)}")
 
 
-def read_page(folder: StudyFolder, page: str) -> str:
-    relative = f"texts/{page}.md"
-    markdown = decode(folder.read(relative), relative)
-    if not markdown.strip():
-        raise InputError(f"{relative}: the file is empty")
-    # Text pasted from a web page has no-break spaces, also where Markdown needs a plain one.
-    markdown = re.sub(r"(?m)^(#+|[-*]|\d+\.)\xa0", r"\1 ", markdown)
-    # Raw HTML stays text, and a picture from another host would tell that host who takes part.
-    renderer = MarkdownIt("commonmark", {"html": False}).enable("table").disable("image")
-    return str(renderer.render(markdown))
+@cache
+def english_texts() -> Texts:
+    return read_toml(built_in("classic"), TEXTS_FILE)
+
+
+@cache
+def _core_keys() -> dict[str, list[str]]:
+    listed = tomllib.loads(files("blick.study").joinpath("core_texts.toml").read_text("utf-8"))
+    return {section: keys.split() for section, keys in listed.items()}
+
+
+def with_defaults(texts: Texts) -> Texts:
+    """All the texts that a page may need: a study stores only the core ones and its own."""
+    return {section: own | texts.get(section, {}) for section, own in english_texts().items()}
+
+
+def is_english(language: str) -> bool:
+    return language.lower().split("-")[0] == "en"
 
 
 def read_texts(folder: StudyFolder, language: str) -> Texts:
     """An English study may leave texts out; a translation that did would show English."""
-    original: Texts = read_toml(built_in("classic"), TEXTS_FILE)
-    given = read_toml(folder, TEXTS_FILE)
-    english = language.lower().split("-")[0] == "en"
+    original, given = english_texts(), read_toml(folder, TEXTS_FILE)
     problems = []
     for section, texts in given.items():
         if section not in original:
@@ -69,16 +85,17 @@ def read_texts(folder: StudyFolder, language: str) -> Texts:
                 for key, text in texts.items()
                 if (problem := _text_problem(key, text, original[section]))
             ]
-    if not problems and not english:
+    if not problems and not is_english(language):
         problems = [
             f"{section}.{key}: the translation is missing"
-            for section, texts in original.items()
-            for key in texts
+            for section, keys in _core_keys().items()
+            for key in keys
             if key not in given.get(section, {})
         ]
     if problems:
         raise InputError("\n".join(f"{TEXTS_FILE}, {problem}" for problem in problems))
-    return {section: texts | given.get(section, {}) for section, texts in original.items()}
+    core = {name: {key: original[name][key] for key in keys} for name, keys in _core_keys().items()}
+    return {name: core.get(name, {}) | given.get(name, {}) for name in core | given}
 
 
 def _text_problem(key: str, text: object, original: dict[str, Any]) -> str | None:
