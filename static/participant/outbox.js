@@ -18,7 +18,7 @@ addEventListener("beforeunload", (event) => {
 });
 
 export class Outbox {
-  /** Any of: changed(), answered(step), rejected(step, reason), refused(refusal), withdrawing(). */
+  /** Any of: changed(), answered(response), rejected(step, reason), refused(refusal), withdrawing(). */
   on = {};
   completion = null;
   inTrouble = false;
@@ -30,7 +30,7 @@ export class Outbox {
     const { signal } = this.#closed;
     addEventListener("pagehide", () => this.#sendWhileClosing(), { signal });
     storage.watch((key, value) => {
-      if (key.startsWith(this.#key("answer"))) this.on.answered?.(value.step);
+      if (key.startsWith(this.#key("answer"))) this.on.answered?.(value);
       if (key === this.#key("withdrawn")) this.on.withdrawing?.();
     }, signal);
   }
@@ -52,12 +52,19 @@ export class Outbox {
     return storage.read(this.#key("withdrawn")) !== null;
   }
 
+  /** A half-given answer, which outlasts a reload. */
+  draft(step) {
+    const key = this.#key("draft", step);
+    return { read: () => storage.read(key), write: (value) => storage.write(key, value) };
+  }
+
   add(response) {
     const key = this.#key("answer", response.step);
     // The first answer stands, here as on the server.
     if (!storage.read(key)) storage.write(key, response);
     storage.write(this.#key("last"), Date.now());
     storage.remove(this.#key("rejected", response.step));
+    storage.remove(this.#key("draft", response.step));
     this.send();
     this.on.changed?.();
   }
@@ -126,7 +133,7 @@ export class Outbox {
   /** Stops sending and drops all that this browser holds of the participant's answers. */
   erase() {
     this.#closed.abort();
-    for (const kind of ["answer", "rejected", "last"]) {
+    for (const kind of ["answer", "rejected", "draft", "last"]) {
       storage.keys(this.#key(kind)).forEach(storage.remove);
     }
   }

@@ -1,60 +1,19 @@
 // Takes an enrolled participant through the steps that have no answer yet, to the end screen.
 
 import { setNotice, setProgress } from "./frame.js";
+import { loadKinds } from "./kinds.js";
 import { prepare } from "./media.js";
-import { waitForTap } from "./parts/gate.js";
 import { Scene } from "./scene.js";
 import { showFault, showFinished, showOutcome, showWaiting } from "./screens.js";
-import { ask } from "./steps/ask.js";
-import { attention } from "./steps/attention.js";
-import { choose } from "./steps/choose.js";
-import { page } from "./steps/page.js";
-import { probe } from "./steps/probe.js";
-import { questionnaire } from "./steps/questionnaire.js";
-import { rate } from "./steps/rate.js";
-import { read } from "./steps/read.js";
-import { sample } from "./steps/sample.js";
-import { show } from "./steps/show.js";
-import { teach } from "./steps/teach.js";
 import { text } from "./texts.js";
-import { needsTap } from "./voice.js";
-
-// Each takes a step and a scene, and resolves to the step's value.
-const KINDS = {
-  ask,
-  attention,
-  choose,
-  page,
-  probe,
-  questionnaire,
-  rate,
-  read,
-  sample,
-  show,
-  teach,
-};
-// Roughly how long a step takes beside a rating, so that the progress bar moves evenly.
-const WEIGHTS = { choose: 6, sample: 9, teach: 4, read: 6, page: 4, questionnaire: 6 };
-const SPEAKS_AT_ONCE = ["page", "ask", "choose"];
-
-/** Gives each step its `number` of `total` among the like ones, and the `progress` before it. */
-function numbered(steps) {
-  const group = ({ kind }) => (kind === "sample" ? "choose" : kind);
-  const counts = {};
-  let weight = 0;
-  return steps
-    .map((step) => {
-      const number = (counts[group(step)] = (counts[group(step)] ?? 0) + 1);
-      const progress = weight;
-      weight += WEIGHTS[step.kind] ?? 1;
-      return { ...step, number, progress };
-    })
-    .map((step) => ({ ...step, total: counts[group(step)], progress: step.progress / weight }));
-}
 
 /** `askServer()` resolves to the session as the server has it now. */
-export function run(session, outbox, askServer) {
-  const steps = numbered(session.steps);
+export async function run(session, outbox, askServer) {
+  const kinds = await new Scene().until(loadKinds(session.steps));
+  const steps = kinds.numbered(session.steps);
+  // Later steps may build on an earlier answer, such as the examples that a learner picked.
+  const values = { ...session.recalled };
+  for (const { step, value } of outbox.unsent) values[step] ??= value;
   const rejections = new Map();
   let answered = new Set([...session.saved, ...outbox.unsent.map(({ step }) => step)]);
   let gapSince = outbox.lastAnswerTime;
@@ -63,7 +22,8 @@ export function run(session, outbox, askServer) {
 
   Object.assign(outbox.on, {
     changed: reportUnsent,
-    answered(step) {
+    answered({ step, value }) {
+      values[step] = value;
       answered.add(step);
       gapSince = null;
       if (step === shown) next();
@@ -103,16 +63,20 @@ export function run(session, outbox, askServer) {
       const retry = () => rejections.set(step.step, reasons.slice(-1)) && next();
       return showOutcome("error", { detail: reasons.at(-1), retry });
     }
-    outbox.add(await respond(step));
+    const response = await respond(step);
+    values[step.step] = response.value;
+    outbox.add(response);
     answered.add(step.step);
     next();
   }
 
   async function respond(step) {
-    const scene = new Scene(step.step);
+    const scene = new Scene(step.step, {
+      draft: outbox.draft(step.step),
+      valueOf: (number) => values[number],
+    });
     await mediaReady(step, scene);
-    if (needsTap() && SPEAKS_AT_ONCE.includes(step.kind)) await waitForTap(scene);
-    const value = await KINDS[step.kind](step, scene);
+    const value = await kinds.perform(step, scene);
     const response = { step: step.step, value, rt_ms: Math.round(scene.responseTime) };
     if (scene.awayMs) response.away_ms = Math.round(scene.awayMs);
     if (gapSince) response.gap_ms = Math.max(0, scene.firstPaintDate - gapSince);

@@ -56,7 +56,7 @@ async function join(outbox, consent) {
     setPreview(session.preview);
     setNotice("storage", fragileKeys().length ? text("general.no_storage") : null);
     outbox.on.refused = refused;
-    run({ ...session, saved: [...session.saved, ...queued] }, outbox, () =>
+    await run({ ...session, saved: [...session.saved, ...queued] }, outbox, () =>
       enrol(outbox.token, false).catch((refusal) => new Promise(() => refused(refusal))),
     );
   } catch (error) {

@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from blick.participation.standing import finish_interrupted, issue_resume_token
+from blick.participation.status_changes import finish_interrupted, issue_resume_token
 from blick.study.folders import BUILT_INS
 from tests.support.servers import Visitor, response_to
 from tests.support.sites import built_in_study, read_csv, set_key

@@ -9,7 +9,7 @@ from random import Random
 import pytest
 
 from blick.participation.enrolment import start_preview
-from blick.participation.standing import erase, exclude, include
+from blick.participation.status_changes import erase, exclude, include
 from blick.participation.tally import read_tally
 from blick.study.recruitment import Recruitment
 from tests.support.servers import Visitor

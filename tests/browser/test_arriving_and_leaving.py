@@ -3,7 +3,7 @@
 import pytest
 
 from blick.participation.enrolment import start_preview
-from blick.participation.standing import issue_resume_token
+from blick.participation.status_changes import issue_resume_token
 from blick.storage.tables import tokens
 from tests.browser.link import dropped
 from tests.browser.participant import Participant, hurry

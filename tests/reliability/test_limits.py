@@ -95,12 +95,12 @@ def test_a_body_that_breaks_off_saves_nothing(visitor):
 
 def test_a_stalled_body_is_given_up_with_a_reply_that_the_page_retries(site):
     here, sent = site(), []
-    gateway = Gateway(here.client.application, here.store, body_seconds=0.01)
+    gateway = Gateway(here.app, here.store, body_seconds=0.01)
 
     async def send(message):
         sent.append(message)
 
-    asyncio.run(gateway({"headers": []}, asyncio.Event().wait, send))
+    asyncio.run(gateway({"headers": [], "query_string": b""}, asyncio.Event().wait, send))
     assert (sent[0]["status"], json.loads(sent[1]["body"])["error"]) == (503, "incomplete")
 
 
@@ -112,7 +112,7 @@ def test_a_stalled_body_is_given_up_with_a_reply_that_the_page_retries(site):
         (b"/s/%ff%00", 404),
         (b"/assets/%00.svg", 404),
         (b"/static/../app/blick/__init__.py", 404),
-        (b"/api/responses", 405),
+        (b"/api/responses", 404),
     ],
 )
 def test_odd_addresses(server, target, status):

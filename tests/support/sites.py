@@ -1,14 +1,17 @@
 """The app in the test's own process, on a migrated database, with a clock that the test moves."""
 
+import asyncio
 import csv
 import re
+import threading
 from functools import cache
 
 import pytest
+from a2wsgi import ASGIMiddleware
 from werkzeug.test import Client
 
 from blick.export.formats import export_study
-from blick.participation.catalogue import register
+from blick.participation.publishing import register
 from blick.participation.records import read_participants
 from blick.participation.runs import Store
 from blick.storage.database import Database
@@ -19,8 +22,16 @@ from blick.study.folders import BUILT_INS, copy_study, find_study
 from blick.study.loading import load_study
 from blick.web.app import create_app
 from blick.web.config import ServerConfig
+from blick.web.gateway import Gateway
 
 built_in_study = cache(load_study)
+
+
+@cache
+def event_loop():
+    loop = asyncio.new_event_loop()
+    threading.Thread(target=loop.run_forever, daemon=True).start()
+    return loop
 
 
 def read_csv(path):
@@ -49,8 +60,19 @@ class Site:
             self.database = Database(self.location, clock=lambda: self.now_ms)
         self.store = Store(self.database)
         self.names = tuple(self.register(source) for source in sources)
-        app = create_app(ServerConfig(self.location, self.names, **config), self.store)
-        self.client = Client(app)
+        self.serve(*self.names, **config)
+
+    def serve(self, *names, **config):
+        """As after a restart with these studies on the command line."""
+        self.app = create_app(ServerConfig(self.location, names, **config), self.store)
+        self._gateway = ASGIMiddleware(Gateway(self.app, self.store), loop=event_loop())
+        self.client = Client(self._application)
+
+    def _application(self, environ, start_response):
+        """Participants' calls pass the gateway. Pages skip it, so that their faults are raised."""
+        if not environ["PATH_INFO"].startswith("/api/"):
+            return self.app(environ, start_response)
+        return self._gateway(environ | {"REMOTE_PORT": "1"}, start_response)
 
     def register(self, source):
         loaded = (built_in_study if source in BUILT_INS else load_study)(str(source))

@@ -1,4 +1,4 @@
-"""How evenly the conditions and the counterbalancing slots are filled."""
+"""How evenly the conditions and the counterbalancing slots of the current design are filled."""
 
 from collections import Counter
 from collections.abc import Mapping
@@ -7,7 +7,13 @@ from dataclasses import dataclass
 import sqlalchemy as sa
 
 from blick.monitoring.census import SURPLUS, Census, among
-from blick.participation.slots import is_quiet
+from blick.participation.slots import (
+    current_design,
+    in_current_design,
+    is_quiet,
+    of_current_design,
+    slots_used,
+)
 from blick.schedule.counterbalance import cells
 from blick.storage.tables import participants, slots
 from blick.study.definition import Study
@@ -35,6 +41,8 @@ class Balance:
     first_slot: int
     slots: list[str]
     slot_counts: Counter[str]
+    # Finishers of other designs.
+    earlier: int
 
 
 def read_balance(
@@ -45,18 +53,19 @@ def read_balance(
     unfilled = connection.execute(
         sa.select(slots.c.number, participants.c.conditions)
         .outerjoin(participants, holder & ~is_quiet(study, now_ms))
-        .where(slots.c.study == study.name, slots.c.filled == sa.false())
+        .where(of_current_design(study.name), slots.c.filled == sa.false())
     ).all()
-    last = sa.select(sa.func.max(slots.c.number)).filter_by(study=study.name)
-    used = 0 if (number := connection.scalar(last)) is None else number + 1
+    used = slots_used(connection, study.name)
     total = max(used, target or 0)
     states = {number: "free" if levels is None else "held" for number, levels in unfilled}
     first = max(0, min(min(states, default=used), total - SLOTS_SHOWN))
     shown = range(first, min(total, first + SLOTS_SHOWN))
 
     held = Counter(_condition(levels) for _, levels in unfilled if levels is not None)
-    late = connection.scalars(among(study, participants.c.conditions).where(SURPLUS))
-    factors, rows = _rows(study, census, held, Counter(map(_condition, late)))
+    conditions = among(study, participants.c.conditions).where(in_current_design(study.name))
+    late = Counter(map(_condition, connection.scalars(conditions.where(SURPLUS))))
+    finished = census.under(f"condition|{connection.scalar(sa.select(current_design(study.name)))}")
+    factors, rows = _rows(study, finished, held, late)
     filled = used - len(unfilled)
     return Balance(
         factors,
@@ -64,6 +73,7 @@ def read_balance(
         first_slot=first,
         slots=[states.get(number, "filled" if number < used else "free") for number in shown],
         slot_counts=Counter(filled=filled, held=held.total(), free=total - filled - held.total()),
+        earlier=census.finished - finished.total(),
     )
 
 
@@ -73,13 +83,13 @@ def varying_factors(conditions: list[dict[str, str]]) -> list[str]:
 
 
 def _rows(
-    study: Study, census: Census, held: Counter[Condition], surplus: Counter[Condition]
+    study: Study, by_levels: Counter[str], held: Counter[Condition], surplus: Counter[Condition]
 ) -> tuple[list[str], list[ConditionRow]]:
     finished = {
         _condition(dict(pair.split("=") for pair in key.split("|") if pair)): people
-        for key, people in census.under("condition").items()
+        for key, people in by_levels.items()
     }
-    # An earlier version's conditions follow today's.
+    # Versions stored by blick 0.1.0 are one design, whatever their conditions.
     every = list(dict.fromkeys([*map(_condition, cells(study.settings)), *finished, *held]))
     factors = varying_factors([dict(each) for each in every])
     return factors, [

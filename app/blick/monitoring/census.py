@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import sqlalchemy as sa
 
 from blick.participation.records import Participant
-from blick.participation.slots import is_quiet, quiet_before_ms
+from blick.participation.slots import has_dropped, is_quiet
 from blick.participation.tally import read_tally
 from blick.storage.tables import participants
 from blick.study.definition import Study
@@ -50,8 +50,8 @@ class Census:
     def under(self, heading: str) -> Counter[str]:
         """The tally's counts whose keys begin with `heading|`."""
         prefix = f"{heading}|"
-        own = (key for key in self.tally if key.startswith(prefix))
-        return +Counter({key.removeprefix(prefix): self.count(key) for key in own})
+        keys = (key for key in self.tally if key.startswith(prefix))
+        return +Counter({key.removeprefix(prefix): self.count(key) for key in keys})
 
     @cached_property
     def dropped(self) -> int:
@@ -83,11 +83,14 @@ def middle_two(counts: Mapping[Any, int]) -> tuple[Any, Any]:
     return values[bisect(ranks, (ranks[-1] - 1) // 2)], values[bisect(ranks, ranks[-1] // 2)]
 
 
-def standing_of(person: Participant, study: Study, now_ms: int) -> str:
+def status_of(person: Participant, study: Study, now_ms: int) -> str:
     """The export's status, with `unfinished` told apart as active or dropped."""
     if person.status != "unfinished":
         return person.status
-    return "dropped" if person.last_seen_ms < quiet_before_ms(study, now_ms) else "active"
+    return "dropped" if has_dropped(person, study, now_ms) else "active"
+
+
+standing_of = status_of
 
 
 def take_census(connection: sa.Connection, study: Study, now_ms: int) -> Census:

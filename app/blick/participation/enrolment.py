@@ -1,6 +1,7 @@
 """Taking in a new participant."""
 
 import secrets
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Annotated, Any
 
@@ -8,16 +9,16 @@ import sqlalchemy as sa
 from msgspec import Meta, Struct
 
 from blick.participation import slots
-from blick.participation.catalogue import Version, study_row
+from blick.participation.catalogue import Version, list_versions, study_row
 from blick.participation.records import pack
 from blick.participation.refusals import RefusalError
-from blick.participation.runs import Store, token_hash
+from blick.participation.runs import Store, store_token, token_hash
 from blick.schedule.counterbalance import assignment
 from blick.schedule.plan import schedule
-from blick.schedule.steps import phases_of
-from blick.storage.tables import participants, plans, tokens
+from blick.schedule.steps import Step, phases_of
+from blick.storage.tables import participants, plans
 from blick.study.definition import Study
-from blick.study.recruitment import SESSION_PARAMETERS
+from blick.study.recruitment import SESSION_PARAMETERS, session_id
 from blick_analysis.formats.errors import InputError
 
 MAX_PARAMETER_LENGTH = 500
@@ -37,31 +38,67 @@ class Arrival:
     token: str
     params: dict[str, str] = field(default_factory=dict)
     device: Device = field(default_factory=Device)
+    # The version whose consent page was shown. Without one, the current version.
+    version: int | None = None
     simulated: bool = False
     seed: int = field(default_factory=lambda: secrets.randbits(62))
 
 
-def admission(connection: sa.Connection, row: Any, study: Study, now_ms: int) -> tuple[str, int]:
-    """What a newcomer meets (open, paused, closed or full), and the slot that is next."""
-    slot = slots.lowest_free(connection, study, now_ms)
-    full = row.state == "open" and row.target is not None and slot >= row.target
-    return "full" if full else row.state, slot
+def admission(
+    connection: sa.Connection, row: Any, study: Study, now_ms: int
+) -> tuple[str, int | None]:
+    """What a newcomer meets (open, paused, closed or full), and if it is open their slot."""
+    if row.archived or row.state != "open":
+        return "closed" if row.archived else row.state, None
+    slot = slots.next_slot(connection, study, row.target, now_ms)
+    return "full" if slot is None else "open", slot
 
 
-def enrol(store: Store, name: str, arrival: Arrival) -> None:
+def reception(
+    store: Store, connection: sa.Connection, row: Any, served: bool, params: Mapping[str, str]
+) -> str:
+    """What this link meets in a browser without a token: open, resume, or a refusal's code."""
+    study = store.catalogue.version(connection, row.name, row.version).study
+    if earlier := _earlier(connection, study, params):
+        return "resume" if _is_same_session(earlier, params) else "duplicate"
+    if not served:
+        return "closed"
+    if row.state == "open" and study.settings.recruitment.lacks_id(params):
+        return "no_id"
+    return admission(connection, row, study, store.database.now_ms())[0]
+
+
+def enrol(store: Store, name: str, arrival: Arrival, served: bool = True) -> None:
     """Give a new token a slot and a plan. A token that has enrolled is left as it is."""
-    hashed = token_hash(arrival.token)
     with store.database.write() as connection:
         row, now_ms = study_row(connection, name, lock=True), store.database.now_ms()
-        if store.find_run(connection, hashed):
+        if store.find_run(connection, token_hash(arrival.token)):
             return
-        version = store.catalogue.version(connection, name, row.version)
-        origin = _origin(connection, version.study, arrival)
-        state, slot = admission(connection, row, version.study, now_ms)
-        if state != "open":
+        version = _version_seen(store, connection, row, arrival.version)
+        study, origin = version.study, _origin(version.study, arrival)
+        if earlier := _earlier(connection, study, arrival.params):
+            if not _is_same_session(earlier, arrival.params):
+                raise RefusalError("duplicate")
+            store_token(connection, arrival.token, earlier.id)
+            return
+        if study.settings.recruitment.lacks_id(arrival.params) and not arrival.simulated:
+            raise RefusalError("no_id")
+        state, slot = admission(connection, row, study, now_ms) if served else ("closed", None)
+        if slot is None:
             raise RefusalError(state)
-        participant = _insert(connection, version, slot, arrival, now_ms, **origin)
-        slots.hold(connection, name, slot, participant)
+        plan = schedule(study, slot, arrival.seed)
+        participant = _insert(connection, version, slot, plan, arrival, now_ms, **origin)
+        slots.hold(connection, name, version.design, slot, participant)
+
+
+def rejoin(store: Store, name: str, arrival: Arrival) -> None:
+    """Let a new token continue the run that has the link's id and session, if there is one."""
+    with store.database.write() as connection:
+        row = study_row(connection, name, lock=True)
+        study = store.catalogue.version(connection, name, row.version).study
+        earlier = _earlier(connection, study, arrival.params)
+        if earlier and _is_same_session(earlier, arrival.params):
+            store_token(connection, arrival.token, earlier.id)
 
 
 def start_preview(store: Store, name: str, slot: int = 0, phase: str | None = None) -> str:
@@ -69,12 +106,47 @@ def start_preview(store: Store, name: str, slot: int = 0, phase: str | None = No
     arrival = Arrival(secrets.token_hex(16))
     with store.database.write() as connection:
         version = store.catalogue.version(connection, name, study_row(connection, name).version)
-        now_ms = store.database.now_ms()
-        _insert(connection, version, slot, arrival, now_ms, from_phase=phase, preview=True)
+        plan = preview_plan(version.study, slot, arrival.seed, phase)
+        _insert(connection, version, slot, plan, arrival, store.database.now_ms(), preview=True)
     return arrival.token
 
 
-def _origin(connection: sa.Connection, study: Study, arrival: Arrival) -> dict[str, Any]:
+def preview_plan(study: Study, slot: int, seed: int, phase: str | None) -> list[Step]:
+    plan = schedule(study, slot, seed)
+    if not phase:
+        return plan
+    if phase not in (phases := phases_of(plan)):
+        raise InputError(f"Slot {slot} of {study.name} has no phase called {phase}.")
+    return plan[phases.index(phase) :]
+
+
+def _version_seen(store: Store, connection: sa.Connection, row: Any, number: int | None) -> Version:
+    """People join the version that they agreed to, for as long as its design is the current one."""
+    current = store.catalogue.version(connection, row.name, row.version)
+    if number in (None, current.number):
+        return current
+    for stored in list_versions(connection, row.name):
+        if (stored.number, stored.design) == (number, current.design):
+            return store.catalogue.version(connection, row.name, stored.number)
+    raise RefusalError("outdated")
+
+
+def _earlier(connection: sa.Connection, study: Study, params: Mapping[str, str]) -> Any:
+    """The row of whoever has begun under this link's id, or None."""
+    recruiter_id = study.settings.recruitment.recruiter_id(params)
+    if recruiter_id is None or "\0" in recruiter_id:
+        return None
+    query = sa.select(participants.c.id, participants.c.recruiter_details)
+    return connection.execute(query.filter_by(study=study.name, recruiter_id=recruiter_id)).first()
+
+
+def _is_same_session(earlier: Any, params: Mapping[str, str]) -> bool:
+    """An id is known to every researcher whom its owner has worked for. A session is not."""
+    known, given = session_id(earlier.recruiter_details), session_id(params)
+    return bool(known and given and secrets.compare_digest(known.encode(), given.encode()))
+
+
+def _origin(study: Study, arrival: Arrival) -> dict[str, Any]:
     """The little that is kept of the link's query and of the device."""
     recruitment = study.settings.recruitment
 
@@ -85,19 +157,10 @@ def _origin(connection: sa.Connection, study: Study, arrival: Arrival) -> dict[s
                 raise RefusalError("bad_request", f"The link's {name} is too long or not text.")
         return values
 
-    recruiter_id = recruitment.recruiter_id(kept(recruitment.id_parameters()))
-    if recruiter_id is None and recruitment.service != "link" and not arrival.simulated:
-        raise RefusalError("no_id")
-    if recruiter_id is not None:
-        earlier = sa.select(participants.c.id).filter_by(
-            study=study.name, recruiter_id=recruiter_id
-        )
-        if connection.execute(earlier).first():
-            raise RefusalError("duplicate")
     device = arrival.device
     measures = {"screen_width": device.width, "screen_height": device.height, "touch": device.touch}
     return {
-        "recruiter_id": recruiter_id,
+        "recruiter_id": recruitment.recruiter_id(kept(recruitment.id_parameters())),
         "recruiter_details": kept(list(SESSION_PARAMETERS)),
         "covariates": kept(recruitment.keep_parameters)
         | {name: round(value) for name, value in measures.items() if value is not None},
@@ -108,17 +171,12 @@ def _insert(
     connection: sa.Connection,
     version: Version,
     slot: int,
+    plan: list[Step],
     arrival: Arrival,
     now_ms: int,
-    from_phase: str | None = None,
     **columns: Any,
 ) -> int:
     study = version.study
-    plan = schedule(study, slot, arrival.seed)
-    if from_phase:
-        if from_phase not in (phases := phases_of(plan)):
-            raise InputError(f"Slot {slot} of {study.name} has no phase called {from_phase}.")
-        plan = plan[phases.index(from_phase) :]
     row = {
         # Random, so that data sets from different servers can be pooled.
         "code": "p" + secrets.token_hex(5),
@@ -141,7 +199,6 @@ def _insert(
     added = connection.execute(participants.insert().returning(participants.c.id), row | columns)
     participant: int = added.scalar_one()
     connection.execute(plans.insert(), {"participant": participant, "steps": pack(plan)})
-    connection.execute(
-        tokens.insert(), {"hash": token_hash(arrival.token), "participant": participant}
-    )
+    if not store_token(connection, arrival.token, participant):
+        raise RefusalError("gone")  # It has just been withdrawn, through another server.
     return participant

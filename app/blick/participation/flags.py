@@ -11,6 +11,7 @@ from blick_analysis.formats.taxonomy import MIXED, example_kind, match_level
 FAST_RATING_MS = 500
 SAME_RATING_SHARE = 0.9
 RATINGS_TO_JUDGE_BY = 20
+SECONDS_TO_JUDGE_BY = 60
 AWAY_MS = 60_000
 LONG_GAP_MS = 600_000
 
@@ -22,7 +23,11 @@ FLAGS = {
     "left_tab": f"spent over {AWAY_MS // 1000} s in all away from the tab",
     "long_gap": f"let over {LONG_GAP_MS // 60_000} minutes pass between two answers",
     "automated": "used a browser that says it is automated",
+    "unplayed_recording": "heard the device's voice in place of a recording that did not play",
+    "too_fast": "took under a tenth of the expected time, by the server's clock",
 }
+# Those that only the browser can know.
+REPORTED = ("automated", "unplayed_recording")
 
 
 def flags_of(record: Record, study: Study) -> list[str]:
@@ -41,9 +46,19 @@ def flags_of(record: Record, study: Study) -> list[str]:
         ),
         "left_tab": sum(answer.away_ms or 0 for answer in answers) > AWAY_MS,
         "long_gap": any((a.gap_ms or 0) + (a.rt_ms or 0) > LONG_GAP_MS for a in answers),
-        "automated": "automated" in record.participant.flags,
-    }
+        "too_fast": _was_too_fast(record),
+    } | {flag: flag in record.participant.flags for flag in REPORTED}
     return [flag for flag in FLAGS if raised[flag]]
+
+
+def _was_too_fast(record: Record) -> bool:
+    """A client can claim any response times, but not the server's."""
+    person = record.participant
+    expected_s = 2.5 * len(record.answers)
+    if expected_s < SECONDS_TO_JUDGE_BY and len(record.answers) < len(record.plan):
+        return False
+    taken_ms = (person.finished_ms or person.last_seen_ms) - person.started_ms
+    return 0 <= taken_ms < 1000 * expected_s / 10
 
 
 def _chose_from_another_domain(record: Record, study: Study) -> bool:

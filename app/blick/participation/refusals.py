@@ -11,9 +11,10 @@ REASONS = {
         "This id has already begun the study. Carry on in the browser where it began, "
         "or ask the researchers for a resume link.",
     ),
-    "unknown_study": (404, "No study of this name is served here."),
+    "unknown_study": (404, "There is no study of this name here."),
     "unknown_token": (404, "This token has not enrolled."),
     "other_study": (409, "This token belongs to another study."),
+    "outdated": (409, "The study's design has changed since this version. Ask for consent again."),
     "gone": (410, "This participant's answers have been deleted."),
     "too_large": (413, "The request is too large."),
     "rate_limited": (429, "Too many new participants from this address. Try again shortly."),

@@ -11,6 +11,7 @@ from blick.participation.catalogue import Catalogue, Version
 from blick.participation.records import PackedPlan
 from blick.participation.refusals import RefusalError
 from blick.storage.database import Database
+from blick.storage.statements import insert
 from blick.storage.tables import participants, plans, tokens
 
 RUNS_IN_MEMORY = 1500
@@ -18,7 +19,7 @@ RUNS_IN_MEMORY = 1500
 _TOKEN = re.compile(r"[0-9a-fA-F]{32}")
 _RUN = (
     sa.select(
-        *(participants.c[name] for name in ("id", "study", "version", "preview", "recruiter_id")),
+        *participants.c["id", "study", "version", "conditions", "preview", "recruiter_id"],
         plans.c.steps,
     )
     .select_from(tokens.outerjoin(participants).outerjoin(plans))
@@ -32,6 +33,12 @@ def token_hash(token: str) -> str:
     return sha256(token.lower().encode()).hexdigest()
 
 
+def store_token(connection: sa.Connection, token: str, participant: int | None) -> bool:
+    """Whether the token was new. One without a participant is spent."""
+    add = insert(connection, tokens).values(hash=token_hash(token), participant=participant)
+    return bool(connection.scalar(add.on_conflict_do_nothing().returning(tokens.c.hash)))
+
+
 @dataclass(frozen=True)
 class Run:
     """What never changes about a participant, and so may be remembered between requests."""
@@ -39,6 +46,7 @@ class Run:
     id: int
     version: Version
     plan: PackedPlan
+    conditions: dict[str, str]
     preview: bool
     recruiter_id: str | None
 
@@ -75,4 +83,5 @@ class Store:
         if row.id is None:
             raise RefusalError("gone")
         version = self.catalogue.version(connection, row.study, row.version)
-        return Run(row.id, version, PackedPlan(row.steps), row.preview, row.recruiter_id)
+        plan = PackedPlan(row.steps)
+        return Run(row.id, version, plan, row.conditions, row.preview, row.recruiter_id)

@@ -9,7 +9,7 @@ import sqlalchemy as sa
 
 from blick.participation.refusals import RefusalError
 from blick.participation.runs import Run, Store
-from blick.participation.standing import finish
+from blick.participation.status_changes import finish
 from blick.schedule.answers import UnfitValueError, checked_value
 from blick.storage.group_commit import GroupCommit
 from blick.storage.tables import participants
@@ -62,23 +62,18 @@ Job = tuple[int, list[dict[str, Any]]]
 
 
 class Saver:
-    """Both ways of saving return after the commit.
-
-    The first answer to a step stands, and a repeat counts as saved.
-    """
+    """The first answer to a step stands, and a repeat counts as saved."""
 
     def __init__(self, store: Store) -> None:
         self._store = store
         self._together = GroupCommit(self._commit)
 
     def save(self, run: Run, items: list[msgspec.Raw]) -> Receipt:
-        job, receipt = _checked(run, items)
-        receipt.complete = _is_whole(run, *self._commit([job]))
-        if receipt.complete:
-            finish(self._store, run.id)
-        return receipt
+        """For a program that has no event loop."""
+        return asyncio.run(self.save_with_others(run, items))
 
     async def save_with_others(self, run: Run, items: list[msgspec.Raw]) -> Receipt:
+        """Returns after the commit, which it shares with the saves that wait at the same time."""
         job, receipt = _checked(run, items)
         receipt.complete = _is_whole(run, await self._together.submit(job))
         if receipt.complete:
@@ -92,7 +87,7 @@ class Saver:
         with database.write(saves=True) as connection:
             now = {"now": database.now_ms()}
             present = set(connection.scalars(_LOCK, ids).all())
-            if rows := [row | now for owner, own in jobs if owner in present for row in own]:
+            if rows := [row | now for owner, given in jobs if owner in present for row in given]:
                 connection.execute(_INSERT, rows)
             counts = {row[0]: row[1] for row in connection.execute(_COUNT, ids | now).all()}
         return [counts.get(participant) for participant, _ in jobs]

@@ -3,9 +3,11 @@
 The keys, with parts joined by |:
 
     sum|KIND|MATCH, squares|KIND|MATCH, people|KIND|MATCH          rates in a cell
-    pair|A|B                                                       ratings of a pair, A before B
-    finished, minutes|7.9, condition|FACTOR=LEVEL|..., flag|NAME   head counts
+    finished, minutes|7.9, flag|NAME                               head counts
+    condition|DESIGN|FACTOR=LEVEL|...                              head counts
     withdrawn, deleted                                             all that is kept of them
+
+How often each pair was rated is in a table of its own, since there can be 100,000 pairs.
 """
 
 from collections import defaultdict
@@ -13,36 +15,56 @@ from collections.abc import Mapping
 
 import sqlalchemy as sa
 
+from blick.participation.catalogue import Version
 from blick.participation.records import Record
 from blick.schedule.steps import Rate
-from blick.storage.tables import studies
-from blick.study.definition import Study
+from blick.storage.statements import insert
+from blick.storage.tables import pair_counts, studies
 from blick_analysis.formats.taxonomy import example_kind, match_level
 
 
-def contribution(record: Record, study: Study) -> dict[str, float]:
+def count_finisher(connection: sa.Connection, record: Record, version: Version, sign: int) -> None:
+    """Add a person to the totals, or with a sign of -1 take them out."""
+    name = record.participant.study
+    add_to_tally(connection, name, _contribution(record, version), sign)
+    pairs = {(min(step.objects), max(step.objects)) for _, step, _ in record.answered(Rate)}
+    if rows := [{"study": name, "first": a, "second": b, "ratings": sign} for a, b in pairs]:
+        add = insert(connection, pair_counts).on_conflict_do_update(
+            index_elements=list(pair_counts.primary_key),
+            set_={"ratings": pair_counts.c.ratings + sign},
+        )
+        connection.execute(add, rows)
+
+
+def _contribution(record: Record, version: Version) -> dict[str, float]:
+    study = version.study
     choices: dict[str, list[bool]] = defaultdict(list)
     for step, names, chosen in record.judgments():
         examples = [study.objects[name] for name in names]
         kind = example_kind(examples)
         for name in step.objects:
             choices[f"{kind}|{match_level(study.objects[name], examples)}"].append(name in chosen)
-    amounts = {
-        "pair|" + "|".join(sorted(step.objects)): 1.0 for _, step, _ in record.answered(Rate)
-    }
+    amounts: dict[str, float] = {}
     for cell, selected in choices.items():
         rate = sum(selected) / len(selected)
         amounts |= {f"sum|{cell}": rate, f"squares|{cell}": rate**2, f"people|{cell}": 1}
     person = record.participant
     tenths = round(((person.finished_ms or person.last_seen_ms) - person.started_ms) / 6000)
     condition = "|".join(f"{factor}={level}" for factor, level in sorted(person.conditions.items()))
-    amounts |= {"finished": 1, f"minutes|{tenths / 10}": 1, f"condition|{condition}": 1}
+    amounts |= {"finished": 1, f"minutes|{tenths / 10}": 1}
+    amounts[f"condition|{version.design}|{condition}"] = 1
     return amounts | {f"flag|{flag}": 1 for flag in person.flags.split("|") if flag}
 
 
 def read_tally(connection: sa.Connection, study: str) -> dict[str, float]:
     tally: dict[str, float] = connection.scalar(sa.select(studies.c.tally).filter_by(name=study))
     return tally
+
+
+def read_pair_counts(connection: sa.Connection, study: str) -> dict[tuple[str, str], int]:
+    """The pairs that have ratings, each in alphabetical order."""
+    query = pair_counts.select().filter_by(study=study).where(pair_counts.c.ratings > 0)
+    return {(first, second): ratings for _, first, second, ratings in connection.execute(query)}
 
 
 def add_to_tally(

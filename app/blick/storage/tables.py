@@ -20,6 +20,20 @@ studies = sa.Table(
     sa.Column("target", sa.Integer),
     # Running totals, so that the dashboard never reads the responses.
     sa.Column("tally", sa.JSON, nullable=False),
+    # Where its versions come from: the editor, a built-in study, or a folder's path.
+    sa.Column("source", sa.Text),
+    sa.Column("archived", sa.Boolean, nullable=False, server_default=sa.false()),
+)
+
+# How many finishers rated each pair. Apart from the tally, which is rewritten whole.
+pair_counts = sa.Table(
+    "pair_counts",
+    metadata,
+    sa.Column("study", sa.ForeignKey("studies.name"), primary_key=True),
+    sa.Column("first", sa.Text, primary_key=True),
+    sa.Column("second", sa.Text, primary_key=True),
+    sa.Column("ratings", sa.Integer, nullable=False),
+    sqlite_with_rowid=False,
 )
 
 versions = sa.Table(
@@ -30,6 +44,8 @@ versions = sa.Table(
     sa.Column("digest", sa.Text, nullable=False),
     sa.Column("created_ms", sa.BigInteger, nullable=False),
     sa.Column("definition", sa.Text, nullable=False),
+    # Versions of one design share their slots.
+    sa.Column("design", sa.Integer, nullable=False, server_default="1"),
 )
 
 assets = sa.Table(
@@ -37,6 +53,16 @@ assets = sa.Table(
     metadata,
     sa.Column("name", sa.Text, primary_key=True),
     sa.Column("data", sa.LargeBinary, nullable=False),
+    # Set while only a draft's preview uses the file.
+    sa.Column("expires_ms", sa.BigInteger, index=True),
+)
+
+draft_previews = sa.Table(
+    "draft_previews",
+    metadata,
+    sa.Column("key", sa.Text, primary_key=True),
+    sa.Column("page", sa.JSON, nullable=False),
+    sa.Column("expires_ms", sa.BigInteger, nullable=False),
 )
 
 participants = sa.Table(
@@ -61,7 +87,7 @@ participants = sa.Table(
     sa.Column("steps_saved", sa.Integer, nullable=False),
     sa.Column("exclusion_reason", sa.Text),
     sa.Column("surplus", sa.Boolean, nullable=False),
-    # Joined by |. Set at enrolment for the browser, and at the finish for the answers.
+    # Joined by |. Set at once for what the browser reports, and at the finish for the answers.
     sa.Column("flags", sa.Text, nullable=False),
     sa.UniqueConstraint("study", "recruiter_id"),
     sa.Index(None, "study", "finished_ms"),
@@ -104,13 +130,22 @@ tokens = sa.Table(
     _participant(primary_key=False, ondelete="SET NULL"),
 )
 
+# By these an export tells someone who has been erased from someone whom the database never knew.
+erased = sa.Table(
+    "erased",
+    metadata,
+    sa.Column("code_hash", sa.Text, primary_key=True),
+    sa.Column("study", sa.ForeignKey("studies.name"), nullable=False),
+)
+
 # A slot is free, held by someone at work, or filled by its first finisher.
 slots = sa.Table(
     "slots",
     metadata,
     sa.Column("study", sa.ForeignKey("studies.name"), primary_key=True),
+    sa.Column("design", sa.Integer, primary_key=True),
     sa.Column("number", sa.Integer, primary_key=True),
     _participant(primary_key=False, ondelete="SET NULL"),
     sa.Column("filled", sa.Boolean, nullable=False),
-    sa.Index(None, "study", "filled", "number"),
+    sa.Index(None, "study", "design", "filled", "number"),
 )

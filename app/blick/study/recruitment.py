@@ -43,6 +43,14 @@ class Recruitment(Section):
             raise ValueError(f"keep_parameters would put {min(private)} into the data set")
         return self
 
+    @property
+    def replaces_dropouts(self) -> bool:
+        """Whether the service counts places itself, and sends someone new when one is given up."""
+        return self.service in ("prolific", "connect")
+
+    def lacks_id(self, params: Mapping[str, str]) -> bool:
+        return self.service != "link" and self.recruiter_id(params) is None
+
     def id_parameters(self) -> list[str]:
         if self.id_parameter:
             return [self.id_parameter]
@@ -63,6 +71,12 @@ class Recruitment(Section):
         if not url and outcome.code and self.service == "prolific":
             url = PROLIFIC_RETURN + quote(outcome.code, safe="")
         return {"code": outcome.code or None, "url": url or None}
+
+
+def session_id(params: Mapping[str, str]) -> str | None:
+    """Prolific's id of one submission."""
+    value = params.get("SESSION_ID", "").strip()
+    return value if value and not _unfilled(value) else None
 
 
 def _unfilled(value: str) -> bool:

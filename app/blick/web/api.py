@@ -1,8 +1,8 @@
-"""The calls that a participant's browser makes."""
+"""The calls that a participant's browser makes, but for saving, which `gateway` takes."""
 
 import json
 import logging
-from typing import Any, TypeVar
+from typing import Any, Literal, TypeVar
 
 import msgspec
 import sqlalchemy as sa
@@ -12,12 +12,14 @@ from limits.storage import MemoryStorage
 from limits.strategies import FixedWindowRateLimiter
 from werkzeug.exceptions import RequestEntityTooLarge
 
-from blick.participation import standing
-from blick.participation.enrolment import Arrival, Device, enrol
+from blick.participation import status_changes
+from blick.participation.catalogue import is_served, study_row
+from blick.participation.enrolment import Arrival, Device, enrol, reception, rejoin
 from blick.participation.refusals import RefusalError
 from blick.participation.runs import Run, Store, token_hash
-from blick.participation.saving import Receipt, Saver
+from blick.participation.saving import Receipt
 from blick.storage.tables import responses
+from blick.study.recruitment import session_id
 from blick.web import presentation
 from blick.web.config import ServerConfig
 
@@ -29,6 +31,11 @@ class _Enrolment(msgspec.Struct):
     consent: bool = False
     params: dict[str, str] = {}
     device: Device = Device()
+    version: int | None = None
+
+
+class _Flag(msgspec.Struct):
+    flag: Literal["unplayed_recording"]
 
 
 class _Responses(msgspec.Struct):
@@ -37,40 +44,64 @@ class _Responses(msgspec.Struct):
 
 def api_blueprint(store: Store, config: ServerConfig) -> Blueprint:
     api = Blueprint("api", __name__, url_prefix="/api")
-    saver = Saver(store)
     # Addresses are held in memory for a minute, and are never written anywhere.
     limiter = FixedWindowRateLimiter(MemoryStorage())
     enrolment_rate = RateLimitItemPerMinute(config.enrolments_per_minute)
 
+    def count_new_token() -> None:
+        if not limiter.hit(enrolment_rate, request.remote_addr or ""):
+            raise RefusalError("rate_limited")
+
+    @api.get("/studies/<name>")
+    def study(name: str) -> Response:
+        response = _json(landing(store, config, name))
+        response.headers["Cache-Control"] = "no-store"
+        return response
+
     @api.post("/studies/<name>/participants")
     def enrol_or_resume(name: str) -> Response:
         hashed, body = token_hash(_token()), _decoded(request.get_data(), _Enrolment)
-        if name not in config.studies:
-            raise RefusalError("unknown_study")
+        with store.database.read() as connection:
+            row = _study(connection, name)
         if (known := _resumed(store, hashed, name)) is not None:
             return _json(known)
-        if not body.consent:
+        arrival = Arrival(_token(), body.params, body.device, body.version)
+        if body.consent:
+            count_new_token()
+            enrol(store, name, arrival, is_served(row, config.studies))
+        elif session_id(body.params):
+            count_new_token()
+            rejoin(store, name, arrival)
+        if (joined := _resumed(store, hashed, name)) is None:
             raise RefusalError("no_consent")
-        if not limiter.hit(enrolment_rate, request.remote_addr or ""):
-            raise RefusalError("rate_limited")
-        enrol(store, name, Arrival(_token(), body.params, body.device))
-        return _json(_resumed(store, hashed, name))
+        return _json(joined)
 
-    @api.post("/responses")
-    def save() -> Response:
-        """Under `blick serve` the gateway takes this call, so that saves can share commits."""
+    @api.post("/flags")
+    def flag() -> Response:
         run = store.remembered_run(token_hash(_token()))
-        receipt = saver.save(run, items_in(request.get_data()))
-        return Response(receipt_json(run, receipt), content_type="application/json")
+        status_changes.raise_flag(store, run.id, _decoded(request.get_data(), _Flag).flag)
+        return _json({})
 
     @api.post("/withdraw")
     def withdraw() -> Response:
-        standing.withdraw(store, store.remembered_run(token_hash(_token())).id)
+        with store.database.read() as connection:
+            if store.find_run(connection, token_hash(_token())) is None:
+                count_new_token()
+        status_changes.withdraw(store, _token())
         return _json({})
 
     api.register_error_handler(RefusalError, refused)
     api.register_error_handler(RequestEntityTooLarge, lambda _: refused(too_large()))
     return api
+
+
+def landing(store: Store, config: ServerConfig, name: str) -> dict[str, Any]:
+    """What the page needs before consent, for the link in this request's query."""
+    with store.database.snapshot() as connection:
+        row = _study(connection, name)
+        state = reception(store, connection, row, is_served(row, config.studies), request.args)
+        version = store.catalogue.version(connection, name, row.version)
+    return presentation.landing(version, state, request.args)
 
 
 def bearer(authorization: str) -> str:
@@ -107,6 +138,12 @@ def too_large() -> RefusalError:
     return RefusalError("too_large", f"The limit is {MAX_BODY_BYTES} bytes.")
 
 
+def _study(connection: sa.Connection, name: str) -> Any:
+    if "\0" in name or (row := study_row(connection, name)) is None:
+        raise RefusalError("unknown_study")
+    return row
+
+
 def _resumed(store: Store, hashed: str, name: str) -> dict[str, Any] | None:
     with store.database.snapshot() as connection:
         run = store.find_run(connection, hashed)
@@ -117,7 +154,7 @@ def _resumed(store: Store, hashed: str, name: str) -> dict[str, Any] | None:
     if run.version.study.name != name:
         raise RefusalError("other_study")
     if len(saved) == len(run.plan):
-        standing.finish(store, run.id)
+        status_changes.finish(store, run.id)
     return presentation.whole_run(run, saved)
 
 

@@ -4,11 +4,13 @@ from blick.storage.location import Location
 
 LOOPBACK = ("127.0.0.0/8", "::1")
 DASHBOARD = "/dashboard"
+MAX_UPLOAD_BYTES = 200_000_000
 
 
 @dataclass(frozen=True)
 class ServerConfig:
     location: Location
+    # Those of the command line. The editor's are served too.
     studies: tuple[str, ...]
     # Networks whose X-Forwarded headers are believed.
     proxies: tuple[str, ...] = LOOPBACK
@@ -24,3 +26,4 @@ class Prepared:
 
     database: str
     versions: dict[str, int]
+    notes: tuple[str, ...]

@@ -2,6 +2,9 @@
 
 A body is read here, within its limits, so a slow or stalled client never occupies a thread. Saves,
 which are nearly all of the traffic, wait here for their shared commit. The rest goes on to Flask.
+
+Only an upload to the dashboard may be larger. It has threads of its own, and is read only as the
+dashboard asks for it, which it does for nobody but an account.
 """
 
 import asyncio
@@ -19,12 +22,14 @@ from blick.participation.runs import Store, token_hash
 from blick.participation.saving import Saver
 from blick.storage.database import FAILURES
 from blick.web import api
+from blick.web.config import DASHBOARD, MAX_UPLOAD_BYTES
 
 Message = dict[str, Any]
 Receive = Callable[[], Awaitable[Message]]
 Send = Callable[[Message], Awaitable[None]]
 
 THREADS = 12
+UPLOAD_THREADS = 3
 BODY_SECONDS = 30
 QUEUE_SECONDS = 10
 # Pieces of a reply that may wait for a slow reader without a thread: enough for any public file.
@@ -43,11 +48,18 @@ class Gateway:
         self._saver = Saver(store)
         self._body_seconds = body_seconds
         self._flask: Any = WSGIMiddleware(_unless_overdue(app), THREADS, WAITING_PIECES)
+        self._uploads: Any = WSGIMiddleware(app, UPLOAD_THREADS, WAITING_PIECES)  # type: ignore[arg-type]
 
     async def __call__(self, scope: Message, receive: Receive, send: Send) -> None:
         headers = dict(scope["headers"])
+        declared = int(headers.get(b"content-length", 0))
+        if not scope["query_string"].isascii():  # As a2wsgi expects it to be.
+            scope["query_string"] = quote_from_bytes(scope["query_string"], _ASCII).encode()
         try:
-            body = await self._whole_body(int(headers.get(b"content-length", 0)), receive)
+            if declared > api.MAX_BODY_BYTES and scope["path"].startswith(f"{DASHBOARD}/"):
+                await self._upload(scope, declared, receive, send)
+                return
+            body = await self._whole_body(declared, receive)
             if (scope["method"], scope["path"]) == ("POST", "/api/responses"):
                 await _reply(send, 200, _JSON, await self._save(headers, body))
             else:
@@ -72,6 +84,17 @@ class Gateway:
             raise RefusalError("incomplete") from None
         raise api.too_large()
 
+    async def _upload(self, scope: Message, declared: int, receive: Receive, send: Send) -> None:
+        async def unless_stalled() -> Message:
+            try:
+                return await asyncio.wait_for(receive(), self._body_seconds)
+            except TimeoutError:
+                return {"type": "http.disconnect"}
+
+        if declared > MAX_UPLOAD_BYTES:
+            raise RefusalError("too_large", f"The limit is {MAX_UPLOAD_BYTES // 10**6} MB.")
+        await self._uploads(scope, unless_stalled, send)
+
     async def _save(self, headers: dict[bytes, bytes], body: bytes) -> bytes:
         hashed = token_hash(api.bearer(headers.get(b"authorization", b"").decode("latin-1")))
         run = self._store.run_in_memory(hashed)
@@ -85,8 +108,6 @@ class Gateway:
 
         headers = [header for header in scope["headers"] if header[0] not in _FRAMING]
         scope["headers"] = [*headers, (b"content-length", b"%d" % len(body))]
-        # a2wsgi takes the query for ASCII, which not every client sends.
-        scope["query_string"] = quote_from_bytes(scope["query_string"], _ASCII).encode()
         scope["deadline"] = time.monotonic() + QUEUE_SECONDS
         await self._flask(scope, replay, send)
 

@@ -4,21 +4,21 @@ import gzip
 from functools import lru_cache
 from importlib.resources import files
 from pathlib import Path, PurePath
+from typing import Any
 from urllib.parse import quote
 
 import sqlalchemy as sa
 from flask import Blueprint, Response, abort, make_response, redirect, render_template, request
 from werkzeug.wrappers import Response as Redirect
 
-from blick.participation.catalogue import read_asset, study_row
-from blick.participation.enrolment import admission
+from blick.participation.catalogue import read_asset
 from blick.participation.refusals import RefusalError
 from blick.participation.runs import Store
 from blick.storage.database import FAILURES
 from blick.storage.tables import studies
-from blick.web import presentation
-from blick.web.api import database_failed, refused
+from blick.web.api import database_failed, landing, refused
 from blick.web.config import ServerConfig
+from blick.web.drafts import read_draft
 
 STATIC = Path(str(files("blick_static")))
 TEMPLATES = Path(str(files("blick_templates")))
@@ -33,6 +33,7 @@ PAGE_POLICY = (
     "media-src 'self' blob:; connect-src 'self'; base-uri 'none'; form-action 'none'"
 )
 ASSET_POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; sandbox"
+SHEETS = sorted(path.stem for path in (STATIC / "participant/styles").glob("*.css"))
 UNHEALTHY_SECONDS = 60
 COME_BACK = "The study is not available just now. This page will try again by itself."
 
@@ -45,28 +46,25 @@ def pages_blueprint(store: Store, config: ServerConfig) -> Blueprint:
     @lru_cache(maxsize=256)
     def asset_data(name: str) -> tuple[bytes, bytes | None]:
         with store.database.read() as connection:
-            data = read_asset(connection, name) or abort(404)
+            data = read_asset(connection, name)
+        if data is None:
+            abort(404)
         return data, gzip.compress(data) if name.endswith(".svg") else None
 
     @pages.get("/s/<name>")
     def study_page(name: str) -> Response:
-        if name not in config.studies:
-            abort(404, "No study of this name is served here. Please check the link.")
         try:
-            with store.database.read() as connection:
-                row = study_row(connection, name)
-                study = store.catalogue.version(connection, name, row.version).study
-                state, _ = admission(connection, row, study, store.database.now_ms())
+            return _page(landing(store, config, name), modules)
+        except RefusalError:
+            abort(404, "There is no study of this name here. Please check the link.")
         except FAILURES as error:
             database_failed(error)
             return Response(COME_BACK, 503, {"Refresh": "5"}, mimetype="text/plain")
-        page = presentation.landing(study, state, request.args)
-        response = make_response(render_template("participant.html", page=page, modules=modules))
-        response.headers["Content-Security-Policy"] = PAGE_POLICY
-        response.headers["Cache-Control"] = "no-store"
-        # The link can hold a recruiter's id, which other sites must not learn.
-        response.headers["Referrer-Policy"] = "no-referrer"
-        return response
+
+    @pages.get("/preview/<key>")
+    def draft_page(key: str) -> Response:
+        page = read_draft(store, key) if key.isalnum() else None
+        return _page(page or abort(404, "This preview has lapsed. Start another."), modules)
 
     @pages.get("/s/<name>/")
     def study_page_with_slash(name: str) -> Redirect:
@@ -97,3 +95,14 @@ def pages_blueprint(store: Store, config: ServerConfig) -> Blueprint:
         return {"status": "ok"}
 
     return pages
+
+
+def _page(page: dict[str, Any], modules: list[str]) -> Response:
+    response = make_response(
+        render_template("participant.html", page=page, modules=modules, sheets=SHEETS)
+    )
+    response.headers["Content-Security-Policy"] = PAGE_POLICY
+    response.headers["Cache-Control"] = "no-store"
+    # The link can hold a recruiter's id, which other sites must not learn.
+    response.headers["Referrer-Policy"] = "no-referrer"
+    return response

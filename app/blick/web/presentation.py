@@ -5,6 +5,7 @@ from typing import Any
 
 import msgspec
 
+from blick.participation.catalogue import Version
 from blick.participation.runs import Run
 from blick.schedule.steps import Page, Step
 from blick.study.definition import Study
@@ -12,16 +13,16 @@ from blick.study.definition import Study
 OBJECT_LISTS = ("objects", "examples", "candidates")
 
 
-def landing(study: Study, state: str, params: Mapping[str, str]) -> dict[str, Any]:
+def landing(version: Version, state: str, params: Mapping[str, str]) -> dict[str, Any]:
+    study = version.study
     recruitment = study.settings.recruitment
     recruiter_id = recruitment.recruiter_id(params)
     return _look(study) | {
         "study": study.name,
-        "title": study.settings.title,
+        "version": version.number,
         "state": state,
         "consent": study.pages["consent"],
         "id_parameters": recruitment.id_parameters(),
-        "shared_device": study.settings.presentation.shared_device,
         "outcomes": {
             "declined": recruitment.outcome("declined", recruiter_id),
             "full": recruitment.outcome("full", recruiter_id),
@@ -46,6 +47,14 @@ def whole_run(run: Run, saved: list[int]) -> dict[str, Any]:
     }
 
 
+def draft(run: Run, *, with_consent: bool) -> dict[str, Any]:
+    """A page that needs no call to the server. It may be passed around, so it has no codes."""
+    return landing(run.version, "open" if with_consent else "resume", {}) | {
+        "outcomes": {},
+        "draft": {"session": whole_run(run, []), "completion": completion(run)},
+    }
+
+
 def completion(run: Run) -> dict[str, Any]:
     study = run.version.study
     outcome = study.settings.recruitment.outcome("finished", run.recruiter_id)
@@ -56,6 +65,9 @@ def completion(run: Run) -> dict[str, Any]:
 
 def _look(study: Study) -> dict[str, Any]:
     return {
+        "title": study.settings.title,
+        "service": study.settings.recruitment.service,
+        "shared_device": study.settings.presentation.shared_device,
         "language": study.settings.language,
         "direction": study.settings.direction,
         "texts": study.texts,

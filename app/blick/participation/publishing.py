@@ -1,0 +1,201 @@
+"""Choosing the version of a study that newcomers get, on every server at once.
+
+Those that take a connection run in the caller's write transaction.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import sqlalchemy as sa
+
+from blick.participation import slots
+from blick.participation.catalogue import BUILT_IN, EDITOR, list_versions, study_row
+from blick.participation.runs import Store
+from blick.storage.database import Database
+from blick.storage.schema import alone
+from blick.storage.statements import insert
+from blick.storage.tables import assets, participants, studies, versions
+from blick.study.definition import Study
+from blick_analysis.formats.errors import InputError
+
+
+def design_key(study: Study) -> str:
+    settings = study.settings
+    return repr((settings.factors, settings.ratings, sorted(study.objects)))
+
+
+@dataclass(frozen=True)
+class Publication:
+    """What it means to make a version the current one."""
+
+    name: str
+    number: int
+    design: int
+    is_new: bool = True
+    is_current: bool = False
+    changes_design: bool = False
+    # People so far, in all versions.
+    finished: int = 0
+    unfinished: int = 0
+    target: int | None = None
+    # A new design has free places, which must not open by themselves in a study that was done.
+    closes: bool = False
+
+    @property
+    def consequences(self) -> list[str]:
+        people = self.finished + self.unfinished
+        if self.is_current or not people:
+            return []
+        sentences = [
+            f"Newcomers get version {self.number}. Everyone who has begun keeps their version "
+            f"({self.finished} finished, {self.unfinished} unfinished)."
+        ]
+        if not self.changes_design:
+            return [*sentences, "The design is the same, so the balance carries on."]
+        sentences.append("The design differs, so its conditions are balanced on their own.")
+        if self.target is not None:
+            sentences.append(f"The target of {self.target} counts only this design's people.")
+        if self.closes:
+            sentences.append("The study had reached its target: it is closed until you open it.")
+        return sentences
+
+
+def foresee(store: Store, connection: sa.Connection, study: Study) -> Publication:
+    """What `publish` would do."""
+    row = study_row(connection, study.name)
+    if row is None:
+        return Publication(study.name, number=1, design=1)
+    _refuse_another_task(store, connection, study)
+    stored, digest = list_versions(connection, study.name), study.digest()
+    if same := [each.number for each in stored if each.digest == digest]:
+        return _switch(store, connection, row, same[0])
+    key = design_key(study)
+    latest = {each.design: each.number for each in stored}
+    candidates = (
+        store.catalogue.version(connection, study.name, number)
+        for number in (row.version, *latest.values())
+    )
+    design = next((v.design for v in candidates if design_key(v.study) == key), max(latest) + 1)
+    return _switch(store, connection, row, len(stored) + 1, design)
+
+
+def publish(
+    store: Store,
+    connection: sa.Connection,
+    study: Study,
+    files: Mapping[str, bytes],
+    source: str,
+    replace: bool = False,
+) -> Publication:
+    """A name stays with its source, unless `replace` lets another take it over."""
+    row = study_row(connection, study.name, lock=True)
+    publication = foresee(store, connection, study)
+    if row is None:
+        first = {"version": 1, "state": "open", "tally": {}, "source": source}
+        connection.execute(studies.insert().values(name=study.name, **first))
+    elif replace or row.source in (None, source):
+        connection.execute(studies.update().filter_by(name=study.name).values(source=source))
+    elif not publication.is_current:
+        raise InputError(_taken(row, source))
+    if publication.is_new:
+        connection.execute(
+            versions.insert().values(
+                study=study.name,
+                number=publication.number,
+                design=publication.design,
+                digest=study.digest(),
+                created_ms=store.database.now_ms(),
+                definition=study.model_dump_json(),
+            )
+        )
+        store_assets(connection, files)
+    return _make_current(connection, publication)
+
+
+def restore(store: Store, connection: sa.Connection, name: str, number: int) -> Publication:
+    row = study_row(connection, name, lock=True)
+    if number not in [each.number for each in list_versions(connection, name)]:
+        raise InputError(f"{name} has no version {number}.")
+    _refuse_another_task(store, connection, store.catalogue.version(connection, name, number).study)
+    return _make_current(connection, _switch(store, connection, row, number))
+
+
+def set_archived(connection: sa.Connection, name: str, archived: bool) -> None:
+    connection.execute(studies.update().filter_by(name=name).values(archived=archived))
+
+
+def register(database: Database, study: Study, files: Mapping[str, bytes]) -> int:
+    """Publish a study that a program has made, and give its version's number."""
+    with alone(database) as connection:
+        return publish(Store(database), connection, study, files, BUILT_IN, replace=True).number
+
+
+def store_assets(
+    connection: sa.Connection, files: Mapping[str, bytes], expires_ms: int | None = None
+) -> None:
+    """Kept for good, or, where no version has them, until `expires_ms`."""
+    # First, so that nobody deletes a lapsed file between our seeing it and our needing it.
+    passing = assets.update().where(assets.c.name.in_(files), assets.c.expires_ms.is_not(None))
+    connection.execute(passing.values(expires_ms=expires_ms))
+    for name in files.keys() - set(connection.scalars(sa.select(assets.c.name))):
+        row = {"name": name, "data": files[name], "expires_ms": expires_ms}
+        connection.execute(insert(connection, assets).on_conflict_do_nothing(), row)
+
+
+def _switch(
+    store: Store, connection: sa.Connection, row: Any, number: int, new_design: int | None = None
+) -> Publication:
+    """From the current version to a stored one, or to a new one of this design."""
+    current = store.catalogue.version(connection, row.name, row.version)
+    design = new_design or store.catalogue.version(connection, row.name, number).design
+    counts = sa.select(sa.func.count(), sa.func.count(participants.c.finished_ms))
+    everyone, finished = connection.execute(
+        counts.select_from(participants).filter_by(study=row.name, preview=False)
+    ).one()
+    reached = row.target is not None and slots.finishers(connection, row.name) >= row.target
+    return Publication(
+        row.name,
+        number,
+        design,
+        is_new=new_design is not None,
+        is_current=number == current.number,
+        changes_design=design != current.design,
+        finished=finished,
+        unfinished=everyone - finished,
+        target=row.target,
+        closes=design != current.design and reached and row.state == "open",
+    )
+
+
+def _make_current(connection: sa.Connection, publication: Publication) -> Publication:
+    change = studies.update().filter_by(name=publication.name).values(version=publication.number)
+    connection.execute(change.values(state="closed") if publication.closes else change)
+    return publication
+
+
+def _taken(row: Any, source: str) -> str:
+    def described(origin: str) -> str:
+        known = {EDITOR: "the editor", BUILT_IN: "blick's built-in study"}
+        return known.get(origin, f"the folder {origin}")
+
+    taken = f"This database's study {row.name} comes from {described(row.source)}."
+    if source == EDITOR:
+        return f"{taken} Give yours another name."
+    return (
+        f"{taken} Serving {described(source)} would change it for its participants, so nothing "
+        "was changed. To run a separate study, give its folder another name or use another "
+        f"--data. To make it the next version of {row.name}, add --replace."
+    )
+
+
+def _refuse_another_task(store: Store, connection: sa.Connection, study: Study) -> None:
+    """One data set cannot hold both choices among pictures and ratings of sentences."""
+    seen = sa.select(participants.c.version).filter_by(study=study.name, preview=False).limit(1)
+    if number := connection.scalar(seen):
+        task = store.catalogue.version(connection, study.name, number).study.settings.task
+        if task != study.settings.task:
+            raise InputError(
+                f"People have taken part in {study.name} as a study of {task}. "
+                f"Give it another name, to run the {study.settings.task} as a new study."
+            )

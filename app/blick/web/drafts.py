@@ -1,0 +1,43 @@
+"""Previews of a study that is not published. The page holds the whole run, and saves nothing."""
+
+import secrets
+from typing import Any
+
+from blick.participation.catalogue import Version
+from blick.participation.enrolment import preview_plan
+from blick.participation.publishing import store_assets
+from blick.participation.records import PackedPlan, pack
+from blick.participation.runs import Run, Store
+from blick.schedule.counterbalance import assignment
+from blick.storage.tables import assets, draft_previews
+from blick.study.loading import LoadedStudy
+from blick.web import presentation
+
+KEPT_MS = 24 * 3_600_000
+
+
+def preview_draft(
+    store: Store, loaded: LoadedStudy, slot: int = 0, phase: str | None = None
+) -> str:
+    """The path of a page that runs the study as this slot would have it, from this phase on."""
+    study, version = loaded.study, Version(0, loaded.study, design=0)
+    plan = PackedPlan(pack(preview_plan(study, slot, secrets.randbits(62), phase)))
+    conditions = assignment(study.settings, slot).conditions
+    run = Run(0, version, plan, conditions, preview=True, recruiter_id=None)
+    page = presentation.draft(run, with_consent=not phase)
+    key, now_ms = secrets.token_hex(16), store.database.now_ms()
+    with store.database.write() as connection:
+        for table in (draft_previews, assets):
+            connection.execute(table.delete().where(table.c.expires_ms < now_ms))
+        store_assets(connection, loaded.assets, now_ms + KEPT_MS)
+        connection.execute(
+            draft_previews.insert().values(key=key, page=page, expires_ms=now_ms + KEPT_MS)
+        )
+    return f"preview/{key}"
+
+
+def read_draft(store: Store, key: str) -> dict[str, Any] | None:
+    current = draft_previews.c.expires_ms >= store.database.now_ms()
+    with store.database.read() as connection:
+        row = connection.execute(draft_previews.select().filter_by(key=key).where(current)).first()
+    return None if row is None else dict(row.page)
