@@ -185,13 +185,17 @@ def test_with_30_percent_dropping_out_first_finishers_fill_the_cells_to_within_o
             heapq.heappop(due)[2].finish()
         if "error" in (visitor := arrive(app)).reply:
             assert visitor.reply["error"] == "full"
-        elif not next(drops_out):
+            continue
+        assert sum(person.in_sample for person in app.people()) < target
+        visitor.answer(visitor.steps[:1])
+        if not next(drops_out):
             heapq.heappush(due, (minute + rng.randint(4, 12), minute, visitor))
         elif rng.random() < 0.3:  # Some of those who went quiet come back much later.
             heapq.heappush(due, (minute + rng.randint(20, 90), minute, visitor))
     first_finishers = [p for p in app.people() if p.in_sample and not p.surplus]
     assert len(app.people()) > 1.25 * target
-    assert sorted(person.slot for person in first_finishers) == list(range(target))
+    assert sum(person.in_sample for person in app.people()) >= target
+    assert len({person.slot for person in first_finishers}) == len(first_finishers) <= target
     cells = Counter((p.conditions["order"], p.conditions["timing"]) for p in first_finishers)
     assert len(cells) == 4
     assert max(cells.values()) - min(cells.values()) <= 1

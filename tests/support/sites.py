@@ -7,8 +7,8 @@ import threading
 from functools import cache
 
 import pytest
-from a2wsgi import ASGIMiddleware
 from werkzeug.test import Client
+from werkzeug.wrappers import Request, Response
 
 from blick.export.formats import export_study
 from blick.participation.publishing import register
@@ -32,6 +32,24 @@ def event_loop():
     loop = asyncio.new_event_loop()
     threading.Thread(target=loop.run_forever, daemon=True).start()
     return loop
+
+
+async def through(gateway, request):
+    """The gateway's response to a request."""
+    scope = {"type": "http", "http_version": "1.1", "client": (request.remote_addr, 1)}
+    scope |= {"method": request.method, "path": request.path, "query_string": request.query_string}
+    scope["headers"] = [(k.lower().encode(), v.encode("latin-1")) for k, v in request.headers]
+    sent = []
+
+    async def receive():
+        return {"type": "http.request", "body": request.get_data(), "more_body": False}
+
+    async def send(message):
+        sent.append(message)
+
+    await gateway(scope, receive, send)
+    headers = [(name.decode(), value.decode()) for name, value in sent[0]["headers"]]
+    return Response(b"".join(each["body"] for each in sent[1:]), sent[0]["status"], headers)
 
 
 def read_csv(path):
@@ -65,14 +83,16 @@ class Site:
     def serve(self, *names, **config):
         """As after a restart with these studies on the command line."""
         self.app = create_app(ServerConfig(self.location, names, **config), self.store)
-        self._gateway = ASGIMiddleware(Gateway(self.app, self.store), loop=event_loop())
+        self._gateway = Gateway(self.app, self.store)
         self.client = Client(self._application)
 
     def _application(self, environ, start_response):
         """Participants' calls pass the gateway. Pages skip it, so that their faults are raised."""
         if not environ["PATH_INFO"].startswith("/api/"):
             return self.app(environ, start_response)
-        return self._gateway(environ | {"REMOTE_PORT": "1"}, start_response)
+        call = through(self._gateway, Request(environ))
+        response = asyncio.run_coroutine_threadsafe(call, event_loop()).result()
+        return response(environ, start_response)
 
     def register(self, source):
         loaded = (built_in_study if source in BUILT_INS else load_study)(str(source))

@@ -10,12 +10,12 @@ from typing import Any
 import sqlalchemy as sa
 
 from blick.participation import slots
+from blick.participation.assets import add_assets
 from blick.participation.catalogue import BUILT_IN, EDITOR, list_versions, study_row
 from blick.participation.runs import Store
 from blick.storage.database import Database
 from blick.storage.schema import alone
-from blick.storage.statements import insert
-from blick.storage.tables import assets, participants, studies, versions
+from blick.storage.tables import participants, studies, versions
 from blick.study.definition import Study
 from blick_analysis.formats.errors import InputError
 
@@ -109,7 +109,7 @@ def publish(
                 definition=study.model_dump_json(),
             )
         )
-        store_assets(connection, files)
+        add_assets(connection, files)
     return _make_current(connection, publication)
 
 
@@ -129,18 +129,6 @@ def register(database: Database, study: Study, files: Mapping[str, bytes]) -> in
     """Publish a study that a program has made, and give its version's number."""
     with alone(database) as connection:
         return publish(Store(database), connection, study, files, BUILT_IN, replace=True).number
-
-
-def store_assets(
-    connection: sa.Connection, files: Mapping[str, bytes], expires_ms: int | None = None
-) -> None:
-    """Kept for good, or, where no version has them, until `expires_ms`."""
-    # First, so that nobody deletes a lapsed file between our seeing it and our needing it.
-    passing = assets.update().where(assets.c.name.in_(files), assets.c.expires_ms.is_not(None))
-    connection.execute(passing.values(expires_ms=expires_ms))
-    for name in files.keys() - set(connection.scalars(sa.select(assets.c.name))):
-        row = {"name": name, "data": files[name], "expires_ms": expires_ms}
-        connection.execute(insert(connection, assets).on_conflict_do_nothing(), row)
 
 
 def _switch(

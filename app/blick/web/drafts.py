@@ -3,9 +3,9 @@
 import secrets
 from typing import Any
 
+from blick.participation.assets import store_assets
 from blick.participation.catalogue import Version
 from blick.participation.enrolment import preview_plan
-from blick.participation.publishing import store_assets
 from blick.participation.records import PackedPlan, pack
 from blick.participation.runs import Run, Store
 from blick.schedule.counterbalance import assignment
@@ -29,10 +29,10 @@ def preview_draft(
     with store.database.write() as connection:
         for table in (draft_previews, assets):
             connection.execute(table.delete().where(table.c.expires_ms < now_ms))
-        store_assets(connection, loaded.assets, now_ms + KEPT_MS)
         connection.execute(
             draft_previews.insert().values(key=key, page=page, expires_ms=now_ms + KEPT_MS)
         )
+    store_assets(store.database, loaded.assets, now_ms + KEPT_MS)
     return f"preview/{key}"
 
 

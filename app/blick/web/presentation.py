@@ -9,6 +9,7 @@ from blick.participation.catalogue import Version
 from blick.participation.runs import Run
 from blick.schedule.steps import Page, Step
 from blick.study.definition import Study
+from blick.study.texts import with_defaults
 
 OBJECT_LISTS = ("objects", "examples", "candidates")
 
@@ -70,7 +71,7 @@ def _look(study: Study) -> dict[str, Any]:
         "shared_device": study.settings.presentation.shared_device,
         "language": study.settings.language,
         "direction": study.settings.direction,
-        "texts": study.texts,
+        "texts": with_defaults(study.texts),
         "for_children": study.settings.presentation.for_children,
         "puppet": study.puppet and _url(study.puppet),
     }

@@ -16,7 +16,7 @@ from blick.participation.status_changes import finish_interrupted
 from blick.schedule.plan import sample_plans
 from blick.storage.location import Location
 from blick.storage.schema import alone, opened
-from blick.study.folders import built_in, find_study
+from blick.study.folders import find_study
 from blick.study.loading import LoadedStudy, load_study
 from blick.web.config import Prepared
 from blick_analysis.formats.errors import InputError
@@ -60,8 +60,8 @@ def _checked(name_or_path: str) -> LoadedStudy:
 
 
 def _source(name_or_path: str) -> str:
-    folder = find_study(name_or_path)
-    return BUILT_IN if folder == built_in(folder.name) else str(folder.layers[0].resolve())
+    path = find_study(name_or_path).path
+    return str(path.resolve()) if path else BUILT_IN
 
 
 def _is_anothers(connection: sa.Connection, name: str, source: str) -> bool:
