@@ -76,7 +76,7 @@ def test_any_text_survives(read, texts):
         (b"name,rated_as\na,b\nc,d,e\n", "t.csv, line 3: 3 cells"),
         (b"name,rated_as\na,b,c\n", "t.csv, line 2: 3 cells"),
         (b'name,rated_as\na,"b\nc,d\n', "t.csv, line 2: a quote is opened"),
-        (bytes(range(128)) * 9, "line 1: this is not text"),
+        (bytes(range(128)) * 9, "line 1: the text is not UTF-8"),
         (CLEAN.encode("utf-16-le"), "t.csv, line 2: the text is not UTF-8"),
         (CLEAN.encode("cp1252"), "t.csv, line 2: the text is not UTF-8. Save it as UTF-8, or as"),
         ("name\r\nleek\r\nżółw\r\n".encode("cp1250"), "t.csv, line 3: the text is not UTF-8"),

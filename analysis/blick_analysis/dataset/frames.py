@@ -89,18 +89,31 @@ def refuse_repeats(frame: pd.DataFrame, key: Sequence[str]) -> None:
         values = ", ".join(f"{column} {row[column]}" for column in key)
         return f"a duplicate of {place(frame, first)} ({values})."
 
-    refuse(frame, frame.duplicated(list(key)).to_numpy(), explain)
+    if not _all_differ(frame, key):
+        refuse(frame, frame.duplicated(list(key)).to_numpy(), explain)
+
+
+def _all_differ(frame: pd.DataFrame, key: Sequence[str]) -> bool:
+    """Sure only if true. On millions of rows it takes a third of `duplicated`'s memory."""
+    combined = np.zeros(len(frame), np.int64)
+    for column in key:
+        codes, distinct = pd.factorize(frame[column], size_hint=1)
+        combined *= len(distinct) + 1
+        combined += codes
+    combined.sort()
+    return bool((combined[1:] != combined[:-1]).all())
 
 
 def convert(values: "pd.Series[Any]", function: Callable[[str], Any], dtype: Any) -> NDArray[Any]:
     """Apply a function to each cell's text. It runs once for each distinct value."""
-    codes, distinct = pd.factorize(values)
+    # Without the hint, the hash table is made large enough for every row to differ.
+    codes, distinct = pd.factorize(values, size_hint=1)
     # The last result stands for missing cells, whose code is -1.
     return np.array([*map(function, map(cell_text, distinct.tolist())), function("")], dtype)[codes]
 
 
 def texts(values: "pd.Series[Any]") -> "pd.Series[Any]":
-    return pd.Series(convert(values, str, object), index=values.index, dtype=object)
+    return pd.Series(convert(values, str, object), index=values.index, dtype=object, copy=False)
 
 
 def numbers(frame: pd.DataFrame, column: str) -> Floats:

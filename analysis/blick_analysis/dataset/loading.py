@@ -90,8 +90,8 @@ def load_dataset(path: str | Path) -> Dataset:
         return parse(data, name, *required)
 
     objects = read("objects", read_objects)
-    ratings = read("ratings", read_ratings)
     choices = read("choices", read_frame, validation.CHOICE_COLUMNS)
+    ratings = read("ratings", read_ratings)
     if not hashes:
         raise InputError(f"{path} is no data set: it has no objects.csv or ratings.csv.")
     if objects is None and choices is not None and ratings is not None and len(ratings):

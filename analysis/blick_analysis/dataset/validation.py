@@ -109,7 +109,8 @@ def checked_ratings(ratings: pd.DataFrame | None, objects: Collection[str]) -> p
     occasion = [column for column in ("step", "trial") if column in frame]
     refuse_repeats(frame, ["participant", "object_a", "object_b", *occasion])
     frame.attrs["blank"] = frame.attrs.get("blank", 0) + int(frame["rating"].isna().sum())
-    return frame[frame["rating"].notna() & (frame["object_a"] != frame["object_b"])]
+    usable = frame["rating"].notna() & (frame["object_a"] != frame["object_b"])
+    return frame if usable.all() else frame[usable]
 
 
 def checked_participants(participants: pd.DataFrame | None, choices: pd.DataFrame) -> pd.DataFrame:
@@ -174,7 +175,7 @@ def _spelt(
 
     spelt = convert(frame[column], spell, object)
     refuse(frame, pd.isna(spelt), explain)
-    return pd.Series(spelt, index=frame.index, dtype=object)
+    return pd.Series(spelt, index=frame.index, dtype=object, copy=False)
 
 
 def _yes_or_no(cell: str) -> float:

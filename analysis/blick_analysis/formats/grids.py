@@ -2,7 +2,6 @@
 
 import csv
 import io
-import re
 import zipfile
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -18,6 +17,7 @@ TABLE_ENDINGS = (".csv", ".tsv", ".txt", ".xlsx")
 SEPARATORS = ",;\t|"
 HEADER_WITHIN = 50  # rows from the top
 LARGEST_WORKBOOK = 500_000_000  # bytes, unpacked
+_PIECE = 2**20
 Rows = Iterator[tuple[int, list[str]]]
 """Each row's first line, and its cells."""
 
@@ -43,32 +43,41 @@ class Grid:
         return top
 
 
-def decode(data: bytes, name: str, errors: str = "strict") -> str:
-    """UTF-8, or UTF-16 with its byte-order mark. Any other encoding would have to be guessed."""
-    is_table = name.lower().endswith((".csv", ".tsv"))
-    remedy = f"Save it as UTF-8{', or as a workbook (.xlsx)' * is_table}."
-    try:
-        text: str = webencodings.decode(data, "utf-8", errors=errors)[0]
-    except UnicodeDecodeError as error:
-        line = len(error.object[: error.start + 1].splitlines())
-        raise InputError(f"{name}, line {line}: the text is not UTF-8. {remedy}") from error
-    if (null := text.find("\0")) >= 0:
-        line = text.count("\n", 0, null) + 1
-        raise InputError(f"{name}, line {line}: this is not text in UTF-8. {remedy}")
-    return text
+def decode(data: bytes, name: str) -> str:
+    return data.decode(_encoding(data, name))
 
 
 def grids(data: bytes, name: str) -> list[Grid]:
     if name.lower().endswith((".xlsx", ".xls", ".ods")):
         return _sheets(data, name)
-    text = decode(data, name)
-    return [Grid(partial(_split, text, each, name), separator=each) for each in SEPARATORS]
+    split = partial(_split, data, _encoding(data, name), name)
+    return [Grid(partial(split, each), separator=each) for each in SEPARATORS]
 
 
-def _split(text: str, separator: str, name: str) -> Rows:
-    # In pieces, since StringIO takes four bytes a character.
-    pieces = re.finditer(r"(?s).{1,65536}[^\n]*\n?", text)
-    lines = chain.from_iterable(io.StringIO(piece[0], newline="") for piece in pieces)
+def _encoding(data: bytes, name: str) -> str:
+    """UTF-8, or UTF-16 by its byte-order mark. Any other would have to be guessed."""
+    # In pieces, so that a large file is not held twice.
+    pieces = (data[start : start + _PIECE] for start in range(0, len(data), _PIECE))
+    line = 1
+    try:
+        texts, encoding = webencodings.iter_decode(pieces, "utf-8", errors="strict")
+        for text in texts:
+            before, null, _ = text.partition("\0")
+            line += before.count("\n")
+            if null:
+                raise _not_unicode(name, line)
+    except UnicodeDecodeError as error:
+        raise _not_unicode(name, line + error.object[: error.start].count(b"\n")) from error
+    return "utf-8-sig" if encoding.name == "utf-8" else "utf-16"
+
+
+def _not_unicode(name: str, line: int) -> InputError:
+    other = ", or as a workbook (.xlsx)" * name.lower().endswith((".csv", ".tsv"))
+    return InputError(f"{name}, line {line}: the text is not UTF-8. Save it as UTF-8{other}.")
+
+
+def _split(data: bytes, encoding: str, name: str, separator: str) -> Rows:
+    lines = io.TextIOWrapper(io.BytesIO(data), encoding, newline="")
     # An unclosed quote would swallow the rest of the file in silence, so a last row must come out.
     end = "\uffff"
     reader = csv.reader(chain(lines, [end]), delimiter=separator, skipinitialspace=True)

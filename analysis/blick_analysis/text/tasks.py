@@ -29,9 +29,10 @@ class Chimera:
 
 def numbered_lines(data: bytes, name: str) -> list[tuple[int, str]]:
     """The lines that hold text. Unlike `splitlines`, only CR and LF end one."""
-    # The published chimeras mix encodings, so that no reading of them is right throughout.
-    errors = "replace" if name.startswith("chimeras.dataset.") else "strict"
-    lines = enumerate(io.StringIO(decode(data, name, errors), newline=None), start=1)
+    if name.startswith("chimeras.dataset."):
+        # The published chimeras mix encodings, so that no reading of them is right throughout.
+        data = data.decode(errors="replace").encode()
+    lines = enumerate(io.StringIO(decode(data, name), newline=None), start=1)
     if found := [(number, line.strip()) for number, line in lines if line.strip()]:
         return found
     raise InputError(f"{name} is empty.")
