@@ -4,7 +4,6 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from hashlib import sha256
 from io import BytesIO
 from pathlib import PurePath
 
@@ -12,6 +11,7 @@ from PIL import Image, ImageCms, UnidentifiedImageError
 from tinytag import TinyTag, TinyTagException
 
 from blick.study.folders import StudyFile, StudyFolder
+from blick.study.stand_ins import served_form, source_digest
 from blick_analysis.formats.errors import InputError
 from blick_analysis.formats.photographs import KINDS, UNREADABLE, small_upright
 from blick_analysis.formats.svg import anonymous_svg
@@ -38,10 +38,7 @@ def read_picture(folder: StudyFolder, relative: str) -> Asset:
     is_drawing = relative.lower().endswith(".svg")
     name = _asset_name(file, ".svg" if is_drawing else ".webp")
     try:
-        if is_drawing:
-            served = anonymous_svg(file.read())
-        else:
-            served = folder.served(name) or _webp(small_upright(file.read(), LONGEST_SIDE))
+        served = folder.served(name) or (anonymous_svg if is_drawing else _photograph)(file.read())
     except UnidentifiedImageError as error:
         raise InputError(f"{relative}: the file holds no {KINDS} picture") from error
     except UNREADABLE as error:
@@ -86,7 +83,12 @@ def same_pictures(pictures: Mapping[str, str]) -> Iterator[list[str]]:
 
 def _asset_name(file: StudyFile, suffix: str) -> str:
     # Named after the source, so that a newer encoder does not make a new version of the study.
-    return (file.sha256 or sha256(file.read()).hexdigest())[:24] + suffix
+    return (file.sha256[:24] or source_digest(file.read())) + suffix
+
+
+def _photograph(data: bytes) -> bytes:
+    picture = small_upright(data, LONGEST_SIDE)
+    return served_form(data) or _webp(picture)  # A stand-in is not encoded twice.
 
 
 def _webp(picture: Image.Image) -> bytes:
