@@ -4,10 +4,14 @@ import os
 import shutil
 import subprocess
 import sys
+import tomllib
 import zipfile
 from pathlib import Path
 
 import pytest
+from packaging import tags
+from packaging.requirements import Requirement
+from packaging.utils import parse_wheel_filename
 
 from tests.support.programs import find_program
 
@@ -54,3 +58,42 @@ def test_the_wheel_holds_every_file_and_runs_beside_an_analysts_own_modules(inst
 
     assert str(installed) in python("-c", "import blick_stimuli; print(blick_stimuli.__file__)")
     assert "no mistakes found" in python("-m", "blick", "check", "sentences")
+
+
+@pytest.mark.parametrize(
+    ("system", "machine", "platforms", "extras", "to_build"),
+    [
+        ("win32", "AMD64", ["win_amd64"], ["--all-extras"], set()),
+        # The README has Windows for ARM run an x86 Python, which may still report its machine.
+        ("win32", "ARM64", ["win_amd64"], ["--all-extras"], set()),
+        ("win32", "ARM64", ["win_arm64"], [], {"granian"}),
+        ("darwin", "x86_64", list(tags.mac_platforms((13, 0), "x86_64")), ["--all-extras"], set()),
+        ("darwin", "arm64", list(tags.mac_platforms((14, 0), "arm64")), ["--all-extras"], set()),
+    ],
+)
+def test_the_locked_libraries_need_no_compiler_elsewhere(
+    system, machine, platforms, extras, to_build
+):
+    export = [find_program("uv"), "export", "--frozen", "--no-emit-project", *extras]
+    plain = ["--no-hashes", "--no-annotate", "--no-header", "--project", ROOT]
+    needed = list(map(Requirement, subprocess.check_output(export + plain, text=True).splitlines()))
+    wheels = {
+        (package["name"], f"=={package['version']}"): {
+            tag
+            for wheel in package.get("wheels", [])
+            for tag in parse_wheel_filename(wheel["url"].rpartition("/")[2])[3]
+        }
+        for package in tomllib.loads((ROOT / "uv.lock").read_text("utf-8"))["package"]
+    }
+    for minor in (12, 13, 14):
+        python = (3, minor)
+        usable = {*tags.cpython_tags(python, [f"cp3{minor}"], platforms)}
+        usable |= {*tags.compatible_tags(python, f"cp3{minor}", platforms)}
+        there = {"sys_platform": system, "platform_machine": machine}
+        there |= {"python_version": f"3.{minor}", "python_full_version": f"3.{minor}.1"}
+        assert to_build == {
+            each.name
+            for each in needed
+            if (not each.marker or each.marker.evaluate(there))
+            and not usable & wheels[each.name, str(each.specifier)]
+        }

@@ -4,8 +4,8 @@ import threading
 from contextlib import nullcontext
 from io import BytesIO
 
-from pi_heif import register_heif_opener
 from PIL import Image, ImageOps
+from pillow_heif import register_heif_opener
 
 KINDS = "JPEG, PNG, WebP, GIF, BMP, TIFF or HEIC"
 UNREADABLE = (
