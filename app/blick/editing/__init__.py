@@ -1,0 +1,1 @@
+"""Drafts, and the source files of each version: what the editor does."""
