@@ -40,8 +40,8 @@ def frame_of(table: Table) -> pd.DataFrame:
     by_column = np.asarray(codes).reshape(-1, len(table.columns)).T
     frame = pd.DataFrame(
         {
-            column: _categorical(own, cleaned)
-            for column, own in zip(table.columns, by_column, strict=True)
+            column: _categorical(cells, cleaned)
+            for column, cells in zip(table.columns, by_column, strict=True)
             if column
         },
         index=np.asarray(lines),

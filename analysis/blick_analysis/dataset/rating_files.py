@@ -181,9 +181,9 @@ def _matrix_columns(wide: _Wide, label: int, measures: list[int], name: str) -> 
 
 
 def _refuse_distances(matrix: Floats, name: str) -> None:
-    own, others = np.diag(matrix), matrix[~np.eye(len(matrix), dtype=bool)]
+    diagonal, others = np.diag(matrix), matrix[~np.eye(len(matrix), dtype=bool)]
     others = others[~np.isnan(others)]
-    if others.size and (own < others.mean()).all():
+    if others.size and (diagonal < others.mean()).all():
         raise InputError(
             f"{name} looks like distances: each object scores lower with itself than with others. "
             "Higher must mean more alike, so negate distances. If these are similarities, leave "

@@ -52,13 +52,13 @@ def agreement(scores: Mapping[str, Mapping[Any, Mapping[str, Any]]], axis_label:
     levels = list(dict.fromkeys(level for one in scores.values() for level in one))
     figure = new_figure()
     axes = figure.subplots()
-    for position, (name, own) in enumerate(scores.items()):
+    for position, (name, by_length) in enumerate(scores.items()):
         offset = (position - (len(scores) - 1) / 2) * 0.1
-        places = [levels.index(level) + offset for level in own]
-        low, high = zip(*(one["rho_interval"] for one in own.values()), strict=True)
+        places = [levels.index(level) + offset for level in by_length]
+        low, high = zip(*(one["rho_interval"] for one in by_length.values()), strict=True)
         colour = COLOURS.get(name, INK)
         axes.vlines(places, low, high, color=colour)
-        rhos = [one["rho"] for one in own.values()]
+        rhos = [one["rho"] for one in by_length.values()]
         axes.plot(places, rhos, "os^Dv<"[position], color=colour, label=name)
     axes.axhline(0, color=GREY, linewidth=0.6)
     axes.set_xticks(range(len(levels)), map(str, levels))
@@ -94,10 +94,10 @@ def probe_ratings(probes: pd.DataFrame) -> Figure:
     figure = new_figure(height=1.35 * rows + 0.7)
     panels = figure.subplots(rows, columns, sharex=True, squeeze=False).ravel()
     marks = {}
-    for axes, (item, own) in zip(panels, items, strict=False):
-        order = list(own.groupby("probe")["mean_rating"].mean().sort_values().index)
+    for axes, (item, probes) in zip(panels, items, strict=False):
+        order = list(probes.groupby("probe")["mean_rating"].mean().sort_values().index)
         for position, (length, shade) in enumerate(zip(lengths, shades, strict=True)):
-            cell = own[own["sentences"] == length]
+            cell = probes[probes["sentences"] == length]
             places = [order.index(probe) for probe in cell["probe"]]
             marker = "os^"[position % 3]
             (marks[length],) = axes.plot(cell["mean_rating"], places, marker, color=shade)

@@ -68,7 +68,7 @@ def as_chimeras(means: pd.DataFrame, items: pd.DataFrame) -> list[Chimera]:
     rated: dict[tuple[str, int], dict[str, float]] = defaultdict(dict)
     for item, read, probe, mean in means[[*READING, "probe", "mean_rating"]].to_numpy(dtype=object):
         rated[item, read][probe] = mean
-    return [Chimera(item, sentences[item][:read], own) for (item, read), own in rated.items()]
+    return [Chimera(item, sentences[item][:read], means) for (item, read), means in rated.items()]
 
 
 def agreement_of_people(ratings: pd.DataFrame) -> pd.DataFrame:
@@ -77,8 +77,8 @@ def agreement_of_people(ratings: pd.DataFrame) -> pd.DataFrame:
     others = groups.transform("size") - 1
     ratings = ratings.assign(rest=(groups.transform("sum") - ratings["rating"]) / others)
     ratings = ratings[others > 0]
-    own, rest = ratings["rating"].to_numpy(), ratings["rest"].to_numpy()
+    given, rest = ratings["rating"].to_numpy(), ratings["rest"].to_numpy()
     trial = ratings.groupby([*READING, "participant"]).ngroup()
-    rhos = {key: spearman(own[at], rest[at]) for key, at in trial.groupby(trial).indices.items()}
+    rhos = {key: spearman(given[at], rest[at]) for key, at in trial.groupby(trial).indices.items()}
     trials = ratings.assign(rho=trial.map(rhos))[~trial.duplicated()]
     return trials.groupby(READING)["rho"].mean().reset_index()

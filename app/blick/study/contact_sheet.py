@@ -44,8 +44,8 @@ def _rows(items: list[Item]) -> list[tuple[str, list[Item]]]:
     items.sort(key=lambda item: (item.superordinate, SETS.index(item.set)))
     rows = []
     for (domain, object_set), members in groupby(items, lambda i: (i.superordinate, i.set)):
-        own = list(members)
-        for start in range(0, len(own), COLUMNS):
+        listed = list(members)
+        for start in range(0, len(listed), COLUMNS):
             heading = "" if start else f"{domain or 'no domain'}: {object_set}"
-            rows.append((heading, own[start : start + COLUMNS]))
+            rows.append((heading, listed[start : start + COLUMNS]))
     return rows

@@ -63,7 +63,9 @@ def _core_keys() -> dict[str, list[str]]:
 
 def with_defaults(texts: Texts) -> Texts:
     """All the texts that a page may need: a study stores only the core ones and its own."""
-    return {section: own | texts.get(section, {}) for section, own in english_texts().items()}
+    return {
+        section: english | texts.get(section, {}) for section, english in english_texts().items()
+    }
 
 
 def is_english(language: str) -> bool:
