@@ -1,15 +1,19 @@
 // Keeps input that was meant for one screen from answering the next.
 
+// Nobody sees a screen and answers it in less: a press that comes sooner began before it.
+const LOOK_MS = 200;
 const DOUBLE_CLICK_MS = 500;
 const DOUBLE_CLICK_PX = 32;
 
+const main = document.querySelector("main");
 let screen = 0;
+let opening = null;
 let openSince = Infinity;
 let lastClick = null;
 let lastInputTime = 0;
 let onKey = null;
 
-/** When the participant last clicked or pressed a key, by the event's own clock. */
+/** When the participant last clicked or pressed a key. */
 export const inputTime = () => lastInputTime;
 
 /** Something else is now under the pointer, such as a dialog. */
@@ -19,14 +23,23 @@ export function viewChanged() {
 
 export function closeInput() {
   viewChanged();
+  clearTimeout(opening);
+  delete main.dataset.ready;
   openSince = Infinity;
   onKey = null;
 }
 
-export function openInput(paintTime, keyHandler) {
-  openSince = paintTime;
-  onKey = keyHandler;
+/** Call when the screen has just been painted. */
+export function openInput(keyHandler) {
+  opening = setTimeout(() => {
+    main.dataset.ready = "";
+    openSince = performance.now();
+    onKey = keyHandler;
+  }, LOOK_MS);
 }
+
+// Safari can stamp a key, and so the click that it makes, with 0. Only a pointer's stamp is used.
+const timeOf = (event) => (event.detail ? event.timeStamp : performance.now());
 
 function isSecondClick(event) {
   if (!lastClick || lastClick.screen === screen || event.detail === 0) return false;
@@ -37,13 +50,13 @@ function isSecondClick(event) {
 }
 
 function filterClick(event) {
-  const early = event.timeStamp < openSince && event.target.closest("main");
+  const early = timeOf(event) < openSince && event.target.closest("main");
   if (early || isSecondClick(event)) {
     event.preventDefault();
     event.stopImmediatePropagation();
     return;
   }
-  lastInputTime = event.timeStamp;
+  lastInputTime = timeOf(event);
   // A click made with the keyboard has no place.
   if (event.detail)
     lastClick = { screen, time: event.timeStamp, x: event.clientX, y: event.clientY };
@@ -54,10 +67,10 @@ function filterKey(event) {
     if (event.key === "Enter") event.preventDefault();
     return;
   }
-  if (event.ctrlKey || event.metaKey || event.altKey || event.timeStamp < openSince) return;
+  if (event.ctrlKey || event.metaKey || event.altKey || !onKey) return;
   if (document.querySelector("dialog[open]")) return;
-  lastInputTime = event.timeStamp;
-  onKey?.(event);
+  lastInputTime = performance.now();
+  onKey(event);
 }
 
 export function guardInput() {
@@ -68,8 +81,8 @@ export function guardInput() {
 /** Enter and the space bar press the screen's main button, unless a control has the focus. */
 export function pressDefault(event) {
   if (event.key !== "Enter" && event.key !== " ") return;
-  const main = document.querySelector("main [data-default]");
-  if (!main || event.target.closest("button, a, input, textarea, summary")) return;
+  const button = main.querySelector("[data-default]");
+  if (!button || event.target.closest("button, a, input, textarea, summary")) return;
   event.preventDefault();
-  main.click();
+  button.click();
 }

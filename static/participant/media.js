@@ -60,15 +60,27 @@ async function fetchWaiting() {
   fetching--;
 }
 
+const stringsIn = (value) =>
+  value && typeof value === "object" ? Object.values(value).flatMap(stringsIn) : [value];
+
+/** A recording's name is SECTION-KEY, and ends in -WORD if it is about one word. */
+function isSaidIn(step, name) {
+  const [section, , ...word] = name.split("-");
+  const isGeneral = !word.length || section === "page";
+  return isGeneral || [step.word, step.contrast_word].includes(word.join("-"));
+}
+
+const picturesIn = (html = "") => [...html.matchAll(/<img src="([^"]*)/g)].map(([, url]) => url);
+
 /** Starts fetching what the step shows and says, and returns promises of the missing parts. */
 export function prepare(step) {
-  const { examples = [], candidates = [], objects = [], target = [] } = step;
-  const pictures = examples.concat(candidates, objects, target).map((name) => study.pictures[name]);
+  const pictures = stringsIn(step)
+    .filter((each) => Object.hasOwn(study.pictures, each))
+    .map((object) => study.pictures[object])
+    .concat(picturesIn(study.pages[step.page]));
   if (study.puppet) pictures.unshift(study.puppet);
   const recordings = Object.entries(study.speech ? study.recordings : {})
-    .filter(
-      ([name]) => !/^(teach|ask|choose)-(?!ready$)/.test(name) || name.endsWith(`-${step.word}`),
-    )
+    .filter(([name]) => isSaidIn(step, name))
     .map(([, url]) => request(url, false));
   const needed = [...pictures.map((url) => request(url, true)), ...recordings];
   return needed.filter((file) => !file.src).map((file) => file.ready);
@@ -76,6 +88,10 @@ export function prepare(step) {
 
 /** Where to find a file: in memory once it has been fetched. */
 export const source = (url) => files.get(url)?.src ?? url;
+
+/** A page's HTML, with its pictures taken from memory. */
+export const withSources = (html) =>
+  picturesIn(html).reduce((page, url) => page.replace(`src="${url}`, `src="${source(url)}`), html);
 
 export function picture(object, alt) {
   const src = source(study.pictures[object]);

@@ -2,20 +2,13 @@
 // last, whose promises then never settle, so an interrupted step simply stops where it was.
 
 import { el } from "./dom.js";
+import { refit } from "./fitting.js";
 import { closeInput, inputTime, openInput, pressDefault } from "./input.js";
+import { awayMs, whenAway, whenInSight } from "./sight.js";
 import { hush } from "./voice.js";
 
 const main = document.querySelector("main");
 let current = null;
-let hiddenSince = document.hidden ? performance.now() : null;
-let hiddenBefore = 0;
-
-document.addEventListener("visibilitychange", () => {
-  if (hiddenSince !== null) hiddenBefore += performance.now() - hiddenSince;
-  hiddenSince = document.hidden ? performance.now() : null;
-});
-
-const hiddenMs = () => hiddenBefore + (hiddenSince === null ? 0 : performance.now() - hiddenSince);
 
 // A message posted in an animation frame arrives just after that frame is painted.
 function nextPaint() {
@@ -36,12 +29,18 @@ export class Scene {
   responseTime = 0;
   firstPaintDate = null;
   #paintTime = 0;
-  #hiddenAtStart = null;
+  #awayAtStart = null;
   #ended = new AbortController();
   #showings = 0;
 
-  constructor(step = null) {
+  /**
+   * `draft` keeps a half-given answer across a reload, with `read()` and `write(value)`.
+   * `valueOf(step)` is the answer that this run gave to an earlier step.
+   */
+  constructor(step = null, { draft, valueOf } = {}) {
     this.step = step;
+    this.draft = draft;
+    this.answerTo = valueOf;
     this.signal = this.#ended.signal;
     if (current) current.#ended.abort();
     current = this;
@@ -51,7 +50,7 @@ export class Scene {
   }
 
   get awayMs() {
-    return hiddenMs() - (this.#hiddenAtStart ?? hiddenMs());
+    return this.#awayAtStart === null ? 0 : awayMs() - this.#awayAtStart;
   }
 
   /** The promise's result, unless the scene has ended by then. */
@@ -64,7 +63,19 @@ export class Scene {
     return this.until(new Promise((resolve) => setTimeout(resolve, ms)));
   }
 
-  /** Resolves once the screen is painted. Only from then on does it take input. */
+  /**
+   * Plays a timed display: a generator that yields what it waits for. If the participant loses
+   * sight of it, it stops there and then, and the result is false.
+   */
+  async play(display) {
+    const lost = whenAway().then(() => false);
+    for (const beat of display) {
+      if (!(await this.until(Promise.race([lost, beat.then(() => true)])))) return false;
+    }
+    return true;
+  }
+
+  /** Resolves once the screen is painted. Only after that does it take input. */
   async show(node, onKey = pressDefault) {
     if (current !== this) return this.until();
     const showing = ++this.#showings;
@@ -75,26 +86,27 @@ export class Scene {
     if (this.step !== null) node.dataset.step = this.step;
     main.replaceChildren(node);
     scrollTo(0, 0);
+    refit();
     const heading = node.querySelector("h1");
     heading.tabIndex = -1;
-    heading.focus({ preventScroll: true });
+    (node.querySelector("[data-focus]") ?? heading).focus({ preventScroll: true });
     this.#paintTime = await this.until(nextPaint());
     if (showing !== this.#showings) return;
-    this.#hiddenAtStart ??= hiddenMs();
+    this.#awayAtStart ??= awayMs();
     this.firstPaintDate ??= Date.now();
     main.dataset.painted = "";
-    openInput(this.#paintTime, onKey);
+    openInput(onKey);
   }
 
   /**
    * Shows what `build(answer)` returns, and resolves to the value passed to `answer`.
-   * `onKey` and `onPaint` are optional.
+   * `onKey` and `onPaint` are optional. `onPaint` waits while a dialog covers the screen.
    */
   async ask(build, { onKey, onPaint } = {}) {
     let node;
     const answered = new Promise((answer) => (node = build(answer)));
     await this.show(node, onKey);
-    onPaint?.();
+    this.until(whenInSight()).then(onPaint);
     return this.answer(answered);
   }
 

@@ -18,6 +18,11 @@ function format() {
 
 export const numeral = (number) => format().numbers.format(number);
 
+export const decimalMark = () =>
+  format()
+    .numbers.formatToParts(0.5)
+    .find(({ type }) => type === "decimal").value;
+
 function template(key, count = 0) {
   const [section, name] = key.split(".");
   // A run can outlast an upgrade that adds a text.
@@ -26,21 +31,35 @@ function template(key, count = 0) {
   return forms[format().plurals.select(count)] ?? forms.other;
 }
 
-function filled(key, values, markWord) {
-  return template(key, values.count)
-    .split(/\{(\w+)\}/)
-    .map((part, index) => {
-      if (index % 2 === 0) return part;
-      const value = values[part] ?? `{${part}}`;
-      if (typeof value === "number") return numeral(value);
-      return part === "word" || part === "plural" ? markWord(value) : value;
-    });
+function filled(wording, values, markWord) {
+  return wording.split(/\{(\w+)\}/).map((part, index) => {
+    if (index % 2 === 0) return part;
+    const value = values[part] ?? `{${part}}`;
+    if (typeof value === "number") return numeral(value);
+    const [isWord, ofContrast] = part.match(/^(contrast_)?(?:word|plural)$/) ?? [];
+    return isWord ? markWord(value, ofContrast && "contrast") : value;
+  });
 }
 
-export const newWord = (word) => el("bdi", { class: "word" }, word);
+export const newWord = (word, role) => el("bdi", { class: "word", "data-role": role }, word);
 
 /** The text as a string. */
-export const text = (key, values = {}) => filled(key, values, String).join("");
+export const text = (key, values = {}) =>
+  filled(template(key, values.count), values, String).join("");
 
 /** The text as nodes, with the new word standing out. */
-export const rich = (key, values = {}) => filled(key, values, newWord);
+export const rich = (key, values = {}) => line(key, values).nodes;
+
+const lineOf = (wording, name, values) => ({
+  nodes: filled(wording, values, newWord),
+  words: filled(wording, values, String).join(""),
+  recordings: [`${name}-${values.word}`, name],
+});
+
+/** A text to show and to say, with the names that its recording may have. */
+export const line = (key, values = {}) =>
+  lineOf(template(key, values.count), key.replace(".", "-"), values);
+
+/** A step's question: in the lab's own wording if the step has one, else the text of this key. */
+export const questionOf = (step, key) =>
+  step.prompt ? lineOf(step.prompt, step.prompt_name, step) : line(key, step);

@@ -8,6 +8,13 @@ from tests.support.servers import Visitor, run_blick
 from tests.support.sites import read_csv
 
 
+def rows(person, way, table):
+    """A table of the export, once the person's answers have arrived."""
+    person.screen()
+    person.wait_until_sent()
+    return read_csv(way.site.export() / table)
+
+
 def object_names(server, study, token, folder):
     """The page's opaque strings, traced through the pictures that they showed to their names."""
     _, session = Visitor(server, study, token=token).enrol(consent=False)

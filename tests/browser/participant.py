@@ -12,20 +12,31 @@ from selenium.webdriver.common.actions.action_builder import ActionBuilder
 from selenium.webdriver.common.actions.pointer_input import PointerInput
 
 PASSING = ["connecting", "loading", "saving", "withdrawing", "sequence"]
+COMMENTS = ["confirmed", "feedback"]
 DOUBLE_CLICK_S, DOUBLE_CLICK_PX = 0.52, 34
 
+# A screen takes no input for its first 200 ms. A brisk participant need not sit that out.
 _NEXT_SCREEN = """
-const [wanted, passing] = arguments;
+const [wanted, passing, brisk] = arguments;
+if (!("brisk" in window)) {
+  const wait = window.setTimeout;
+  window.setTimeout = (f, ms) => wait(f, window.brisk && ms === 200 ? 0 : ms);
+}
+window.brisk = brisk;
 const objects = (node, part) =>
   [...node.querySelectorAll(`${part} [data-object]`)].map(i => i.dataset.object);
+const roles = ["example", "negative", "contrast", "unnamed"];
 return new Promise((resolve) => (function look() {
-  const node = document.querySelector("main[data-painted] > .screen"), name = node?.dataset.screen;
+  const node = document.querySelector("main[data-ready] > .screen"), name = node?.dataset.screen;
   if (!node || node.answered || (wanted ? name !== wanted : passing.includes(name))) {
     return setTimeout(look, 4);
   }
+  const isDisplay = node.matches(".display");
   resolve({
     name, step: Number(node.dataset.step ?? -1), text: node.innerText,
-    examples: objects(node, ".examples"), objects: objects(node, ":is(.grid, .pair, .single)"),
+    evidence: Object.fromEntries(roles.map((role) => [role, objects(node, `[data-role=${role}]`)])),
+    objects: objects(node, isDisplay ? ":is(button, .single)" : ":is(.grid, .pair, .single)"),
+    display: isDisplay ? objects(node, ".grid") : [],
   });
 })());
 """
@@ -43,6 +54,21 @@ return new Promise((resolve) => (function look() {
 })());
 """
 
+_REQUIRED_TICKS = (
+    "return [...document.querySelectorAll('[type=radio][required][id]')].map(i => i.id)"
+)
+
+_WATCH_PICTURES = """
+window.shown = [];
+new MutationObserver(() => {
+  const now = [...document.querySelectorAll(".frame:not(.covered) img, .tile canvas")];
+  const objects = now.map((image) => image.dataset.object);
+  if (String(objects) !== String(shown.at(-1))) shown.push(objects);
+}).observe(document.querySelector("main"), { subtree: true, childList: true, attributes: true });
+"""
+
+HURRY = "{const wait = setTimeout; setTimeout = (f, ms) => wait(f, ms > %d ? ms : ms / 20)}"
+
 
 def _stored(kind):
     keys = f"Object.keys(localStorage).filter((k) => k.includes(location.pathname + ':{kind}'))"
@@ -54,14 +80,19 @@ class Screen:
     name: str
     step: int
     text: str
-    examples: list
-    objects: list
+    evidence: dict  # role -> objects
+    objects: list  # What is offered, or asked about.
+    display: list
+
+    @property
+    def examples(self):
+        return self.evidence["example"]
 
 
 class Participant:
     def __init__(self, driver, url, touch=False):
         self.driver, self.url, self.touch = driver, url, touch
-        self.random = Random(1)
+        self.random, self.brisk = Random(1), True
         self.answers = {}  # step -> (the screen, what was clicked)
         self._last_click = (0, (0, 0))
         driver.set_script_timeout(30)
@@ -73,8 +104,8 @@ class Participant:
     def screen(self, name=None):
         """Waits for the screen of this name, or else for any that is not a passing one."""
         with suppress(JavascriptException):  # The page may reload itself while we wait.
-            return Screen(**self.run(_NEXT_SCREEN, name, PASSING))
-        return Screen(**self.run(_NEXT_SCREEN, name, PASSING))
+            return Screen(**self.run(_NEXT_SCREEN, name, PASSING, self.brisk))
+        return Screen(**self.run(_NEXT_SCREEN, name, PASSING, self.brisk))
 
     def wait_for(self, condition):
         """Waits until a JavaScript expression is true."""
@@ -94,6 +125,13 @@ class Participant:
             "[...document.querySelectorAll('canvas')].every((canvas) => canvas.getContext('2d')"
             ".getImageData(0, 0, canvas.width, canvas.height).data.some(Boolean))"
         )
+
+    def watch_pictures(self):
+        self.run(_WATCH_PICTURES)
+
+    def pictures_watched(self):
+        """What was in view at each change since `watch_pictures`."""
+        return self.run("return shown")
 
     def stored(self, kind=""):
         """What this study keeps in the browser's storage."""
@@ -146,7 +184,8 @@ class Participant:
         """Gives some answer to the screen, and returns the screen."""
         screen = screen or self.screen()
         value = getattr(self, f"_answer_{screen.name}", self._carry_on)(screen)
-        self.answers[screen.step] = (screen, value)
+        if screen.name not in COMMENTS:
+            self.answers[screen.step] = (screen, value)
         return screen
 
     def answer_until(self, name, look=None):
@@ -178,6 +217,8 @@ class Participant:
     def _answer_sample(self, screen):
         return self._answer_choose(screen, count=2)
 
+    _answer_pick = _answer_sample
+
     def _answer_attention(self, screen):
         self.click(f".tile:has([data-object='{screen.examples[0]}'])", leaving=True)
         return screen.examples[0]
@@ -187,7 +228,8 @@ class Participant:
         self.act("yes" if yes else "no")
         return yes
 
-    def _answer_rate(self, screen, top=9):
+    def _answer_rate(self, screen):
+        top = self.run("return document.querySelectorAll('.point').length")
         rating = self.random.randint(1, top)
         if self.touch:
             self.click(f".point[value='{rating}']", leaving=True)
@@ -195,12 +237,23 @@ class Participant:
             self.press(str(rating))
         return rating
 
-    def _answer_probe(self, screen):
-        return self._answer_rate(screen, top=7)
+    _answer_probe = _answer_judge = _answer_rate
+
+    def _answer_write(self, screen):
+        typed = f"thing {screen.step}"
+        if self.touch:
+            self.click(".typed input")
+        self.press(typed, Keys.ENTER)
+        return typed
 
     def _answer_questionnaire(self, screen):
-        self.click("input.number")
-        self.press("48", Keys.ENTER)
+        """Types 48 into the first number box, and ticks each required first option."""
+        if self.run("return document.querySelector('input.number') !== null"):
+            self.click("input.number")
+            self.press("48", leaving=False)
+        for name in self.run(_REQUIRED_TICKS):
+            self.click(f"#{name}")
+        self.act("submit")
         return 48
 
 
@@ -210,11 +263,7 @@ def before_each_page(chromium, script):
 
 def hurry(chromium, up_to_ms=5000):
     """Makes the page's pauses twenty times shorter. Its time-outs are longer, and stay."""
-    before_each_page(
-        chromium,
-        "{const wait = setTimeout;"
-        f"setTimeout = (f, ms) => wait(f, ms > {up_to_ms} ? ms : ms / 20)}}",
-    )
+    before_each_page(chromium, HURRY % up_to_ms)
 
 
 def reduce_motion(chromium, reduce=True):

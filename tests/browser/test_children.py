@@ -11,8 +11,12 @@ from tests.support.browsers import set_viewport
 LISTEN = """
 window.heard = [];
 const note = (what) => heard.push([what, event?.type === "click"]);
+window.voices = [];
+speechSynthesis.getVoices = () => voices;
+window.SpeechSynthesisUtterance = function (text) { this.text = text };
 speechSynthesis.speak = (utterance) => {
   note(utterance.text);
+  window.lastVoice = utterance.voice?.name ?? null;
   setTimeout(() => utterance.onend?.(), 1);
 };
 const play = HTMLMediaElement.prototype.play;
@@ -25,17 +29,30 @@ HTMLMediaElement.prototype.play = function () {
 
 
 @pytest.fixture
-def child(browser, link, own_study):
+def recorded(link, own_study):
     study = own_study("children")
     (study / "recordings").mkdir()
     for word in ("blick", "fep", "wug"):
         with wave.open(str(study / "recordings" / f"teach-again-{word}.wav"), "wb") as sound:
             sound.setparams((1, 2, 8000, 0, "NONE", ""))
             sound.writeframes(bytes(1600))
+    return link(study)
+
+
+@pytest.fixture
+def child(browser, recorded):
+    return listening(browser, recorded)
+
+
+def listening(browser, way):
     set_viewport(browser, 1024, 768, touch=True)
     before_each_page(browser, LISTEN)
     hurry(browser, up_to_ms=3000)
-    return Participant(browser, link(study).url, touch=True).agree()
+    return Participant(browser, way.url, touch=True).agree()
+
+
+def sentences(child):
+    return [words for words, _ in child.run("return heard") if words]
 
 
 def test_prompts_are_spoken_from_a_tap_and_answers_get_no_feedback(browser, child):
@@ -62,6 +79,29 @@ def test_prompts_are_spoken_from_a_tap_and_answers_get_no_feedback(browser, chil
     child.answer()
     child.screen("ask")
     assert child.run("return heard") == [["", True], ["", True], [question, False]]
+
+
+def test_the_system_picks_the_voice_where_every_voice_claims_to_be_the_default(child):
+    def voice_among(*defaults):
+        voices = [
+            {"name": name, "lang": "en-US", "localService": True, "default": name in defaults}
+            for name in ("Bubbles", "Samantha")
+        ]
+        child.run("voices = arguments[0]", voices)
+        child.act("listen", leaving=False)
+        return child.run("return lastVoice")
+
+    child.answer_until("ask")
+    assert voice_among("Samantha") == "Samantha"
+    assert voice_among("Bubbles", "Samantha") is None
+
+
+def test_an_attention_check_is_spoken(browser, link, own_study):
+    study = own_study("children", familiarization="false\nattention_checks = 3")
+    child = listening(browser, link(study))
+    child.answer_until("attention")
+    child.wait_for("heard.at(-1)[0].startsWith('Please select')")
+    assert sentences(child)[-2] == "Can you find this one?"
 
 
 def test_targets_are_large_and_only_an_adult_can_end_the_run(browser, child):

@@ -7,31 +7,14 @@ import pytest
 
 from blick.study.folders import BUILT_IN_FOLDER
 from blick.web.pages import STATIC, TEMPLATES
+from tests.browser.inspector import Inspector
 from tests.browser.link import dropped
 from tests.browser.participant import Participant, hurry
-from tests.support.browsers import axe_violations, set_viewport
+from tests.support.browsers import axe_violations
 from tests.support.servers import Visitor
 from tests.support.sites import edit, read_csv
 
 CLASSIC = BUILT_IN_FOLDER / "classic"
-# What is left of a 1366×768 screen under the browser's bars, and a tablet both ways.
-ROOMY = [(1366, 625), (1024, 690), (768, 950)]
-PHONES = [(360, 640), (740, 340)]
-
-MEASURE = """
-return new Promise((resolve) => requestAnimationFrame(() => setTimeout(() => {
-  const page = document.documentElement;
-  const boxes = [...document.querySelectorAll("main :is(button, .frame)")]
-    .map((node) => node.getBoundingClientRect());
-  const overlap = (a, b) =>
-    a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom;
-  resolve({
-    wider: page.scrollWidth > page.clientWidth, taller: page.scrollHeight > page.clientHeight,
-    overlapping: boxes.some((a, index) => boxes.slice(0, index).some((b) => overlap(a, b))),
-    tile: document.querySelector(".tile")?.offsetWidth ?? null,
-  });
-})));
-"""
 
 
 def category_words():
@@ -39,29 +22,6 @@ def category_words():
     levels = ("object", "subordinate", "basic", "superordinate")
     nouns = {re.findall("[a-z]+", row[level])[-1] for row in rows for level in levels if row[level]}
     return re.compile(rf"\b({'|'.join(nouns)})s?\b", re.IGNORECASE)
-
-
-class Inspector:
-    """Checks the first screen of each kind."""
-
-    def __init__(self, person):
-        self.person, self.seen = person, set()
-
-    def __call__(self, screen):
-        if screen.name in self.seen:
-            return
-        self.seen.add(screen.name)
-        driver = self.person.driver
-        for size in PHONES + ROOMY[::-1]:
-            set_viewport(driver, *size)
-            measured, where = self.person.run(MEASURE), (screen.name, size)
-            assert not measured["wider"], where
-            assert not measured["overlapping"], where
-            if size in ROOMY and screen.name != "consent":
-                assert not measured["taller"], where
-            assert (measured["tile"] or 96) >= (96 if size in ROOMY else 72), where
-            if size in (PHONES[0], ROOMY[0]):
-                assert axe_violations(driver) == [], where
 
 
 def inspect(browser, way):
@@ -119,6 +79,22 @@ def test_the_sequence_screen(browser, link, short_study):
     person = Participant(browser, way.url).agree()
     person.answer(person.answer_until("gate"))
     Inspector(person)(person.screen("sequence"))
+
+
+def test_a_wide_table_and_long_labels_fit_a_phone(browser, link, short_study):
+    study = short_study(shared_device="true")
+    cells = "| Verantwortliche | datenschutzbeauftragte@example.org | Aufbewahrungsfrist | Zweck |"
+    table = f"# Einwilligung\n\n{cells}\n|-|-|-|-|\n{cells}\n\n    {cells}\n\n"
+    picture = "![Pip](pictures/puppet.svg)"
+    for page in ("consent", "story"):
+        text = table if page == "consent" else f"# Hallo\n\n{picture}"
+        (study / "texts" / f"{page}.md").write_text(text, encoding="utf-8")
+    edit(study / "texts.toml", '"Withdraw"', '"Teilnahmeeinverständniserklärung zurückziehen"')
+    edit(study / "texts.toml", '"Next participant"', '"Nächste teilnehmende Person aufrufen"')
+    person, inspector = inspect(browser, link(study))
+    inspector(person.screen("page"))
+    assert person.run("return document.querySelector('.prose img').src").startswith("blob:")
+    assert person.sees_every_picture()
 
 
 def test_a_right_to_left_translation_with_plural_forms(browser, link, short_study):

@@ -1,18 +1,11 @@
 """How each kind of step behaves under mouse, touch and keys."""
 
 import pytest
-from selenium.webdriver import ActionChains, Keys
+from selenium.webdriver import Keys
 
-from tests.browser.exports import object_names
-from tests.browser.participant import Participant, hurry
+from tests.browser.exports import rows
+from tests.browser.participant import Participant, before_each_page
 from tests.support.browsers import axe_violations, set_viewport
-from tests.support.sites import read_csv
-
-
-def rows(person, way, table):
-    person.screen()
-    person.wait_until_sent()
-    return read_csv(way.site.export() / table)
 
 
 def test_selecting_by_keyboard_and_confirming_an_empty_choice(browser, link, short_study):
@@ -101,97 +94,42 @@ def test_response_time_runs_from_the_paint_and_absence_is_noted(browser, link, s
     assert [bool(row["away_ms"]) for row in ratings] == [False, False, True]
 
 
-WATCH_EXAMPLES = """
-window.shown = [];
-new MutationObserver(() => {
-  const now = [...document.querySelectorAll(".frame:not(.covered) img, .tile canvas")];
-  const objects = now.map((image) => image.dataset.object);
-  if (String(objects) !== String(shown.at(-1))) shown.push(objects);
-}).observe(document.querySelector("main"), { subtree: true, childList: true, attributes: true });
-"""
-
-
-def test_the_learner_picks_examples_which_then_appear_in_turn(browser, link, short_study):
-    study = short_study(
-        sampling='"learner"', timing='"sequential"', listed='[["dalmatian-1", "mutt", "terrier"]]'
+def test_two_keys_in_quick_succession_answer_one_step(browser, link, short_study):
+    way = link(short_study())
+    person = Participant(browser, way.url).agree()
+    first = person.answer_until("rate")
+    person.brisk = False
+    person.screen()
+    # From within the page, since a busy machine could not be trusted with the interval.
+    person.run(
+        "const press = (key) => document.activeElement.dispatchEvent("
+        "  new KeyboardEvent('keydown', { key, bubbles: true }));"
+        "document.querySelector('.screen').answered = true; press('3');"
+        "const painted = `main[data-painted] > [data-step='${arguments[0]}']`;"
+        "return new Promise((resolve) => new MutationObserver((_, observer) => {"
+        "  if (!document.querySelector(painted)) return;"
+        "  observer.disconnect(); setTimeout(() => resolve(press('4')), 90);"
+        "}).observe(document.querySelector('main'), { attributes: true }))",
+        first.step + 1,
     )
-    way = link(study)
-    hurry(browser)
+    assert person.screen().step == first.step + 1
+    assert [row["rating"] for row in rows(person, way, "ratings.csv")] == ["3"]
+
+
+def test_keys_work_and_are_timed_where_their_time_stamp_is_zero(browser, link, short_study):
+    way = link(short_study())
+    # As in Safari. The click that Enter makes has the key's stamp.
+    before_each_page(
+        browser,
+        "{const real = Object.getOwnPropertyDescriptor(Event.prototype, 'timeStamp').get;"
+        "Object.defineProperty(Event.prototype, 'timeStamp',"
+        "  { get() { return this.detail ? real.call(this) : 0 } })}",
+    )
     person = Participant(browser, way.url).agree()
-    screen = person.answer_until("sample")
-    person.select(screen.objects[0])
-    assert person.run("return document.querySelector('[data-action=done]').disabled")
-    person.select(*screen.objects[1:3])  # A third pick takes the place of the first.
-    assert axe_violations(browser) == []
-    person.act("done")
-    assert person.answer().examples == screen.objects[1:3]
-
-    person.screen("gate")
-    person.run(WATCH_EXAMPLES)
-    person.answer()
-    grid = person.answer()
-    examples = screen.examples + screen.objects[1:3]
-    in_turn = [[each] for each in examples] * 2
-    assert [each for each in person.run("return shown") if each] == [*in_turn, grid.objects]
-
-    names = object_names(way.site, "ours", person.token(), study)
-    row = rows(person, way, "choices.csv")[0]
-    assert row["examples"].split("|") == [names[each] for each in examples]
-    assert row["teacher_examples"] == "1"
-
-
-def test_examples_missed_in_another_tab_are_shown_again(browser, link, short_study):
-    way = link(short_study(timing='"sequential"', listed='[["dalmatian-1"]]'))
-    person = Participant(browser, way.url).agree()
-    person.answer(person.answer_until("gate"))
-    person.screen("sequence")
-    tab = browser.current_window_handle
-    browser.switch_to.new_window("tab")
-    browser.switch_to.window(tab)
-    assert person.screen().name == "gate"
-
-
-QUESTIONS = """
-[[questions]]
-name = "height"
-prompt = "Height <b>in metres</b>?"
-type = "number"
-min = 0
-max = 3
-required = true
-when = "before"
-
-[[questions]]
-name = "hand"
-prompt = "Which hand?"
-type = "choice"
-options = ["Left", "Right"]
-required = true
-when = "before"
-
-[[questions]]
-name = "remark"
-prompt = "Anything else?"
-when = "before"
-"""
-
-
-def test_the_questionnaire_explains_mistakes_and_keeps_any_text(browser, link, short_study):
-    way = link(short_study(append=QUESTIONS))
-    person = Participant(browser, way.url).agree()
-    assert "Height <b>in metres</b>?" in person.screen().text
-    person.act("submit", leaving=False)
-    assert person.text().count("Please answer this question.") == 2
-    assert axe_violations(browser) == []
-
-    for typed, problem in [("tall", "enter a number."), ("180", "3 or less"), ("-1", "0 or more")]:
-        person.press(typed, Keys.ENTER, leaving=False)
-        assert problem in person.text(".problem")
-        person.press(Keys.BACKSPACE * len(typed), leaving=False)
-    remark = 'Ça va, "שלום"\n<i>1</i>'
-    ActionChains(browser).send_keys("1,8", Keys.TAB, Keys.RIGHT, Keys.TAB).perform()
-    browser.execute_cdp_cmd("Input.insertText", {"text": remark})
-    person.act("submit")
-
-    [row] = rows(person, way, "participants.csv")
-    assert (row["height"], row["hand"], row["remark"]) == ("1.8", "Right", remark)
+    person.answer_until("rate")
+    person.press("5")
+    person.screen()
+    person.press(Keys.TAB, Keys.TAB, Keys.ENTER)
+    ratings = rows(person, way, "ratings.csv")
+    assert [row["rating"] for row in ratings] == ["5", "2"]
+    assert all(int(row["rt_ms"]) > 0 for row in ratings)

@@ -56,14 +56,15 @@ def test_classic_with_a_reload_and_an_outage(serve, browser):
     assert report_of(export)["tree"]["source"] == "ratings"
 
 
-def test_online_in_firefox(serve, firefox):
-    server = serve("online")
-    person = begin(firefox, server, "online")
+@pytest.mark.parametrize("engine", ["firefox", "webkit"])
+def test_online_in_another_browser(serve, request, engine):
+    server, driver = serve("online"), request.getfixturevalue(engine)
+    person = begin(driver, server, "online")
     person.answer_until("choose")
     assert person.sees_every_picture()
     person.answer_until("rate")
     before = person.screen()
-    firefox.refresh()
+    driver.refresh()
     assert person.screen() == before
     person.answer_until("finished")
 
@@ -72,7 +73,6 @@ def test_online_in_firefox(serve, firefox):
     assert (row["status"], row["age"]) == ("finished", "48")
     checks = [row for row in read_csv(export / "steps.csv") if row["kind"] == "attention"]
     assert [check["correct"] for check in checks] == ["1", "1"]
-    assert "bayes" in report_of(export)["models"]
 
 
 def test_order_effects_one_example_at_a_time(serve, browser):

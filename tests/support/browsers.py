@@ -2,14 +2,16 @@
 
 import os
 import shutil
+import subprocess
 from functools import cache
 from importlib.metadata import distribution
 
 import pytest
 from selenium import webdriver
 from selenium.common.exceptions import WebDriverException
+from selenium.webdriver.webkitgtk.service import Service as WebKitService
 
-from tests.support.programs import unavailable
+from tests.support.programs import find_program, unavailable
 
 LAPTOP = (1366, 768)
 
@@ -26,6 +28,8 @@ CHROMIUM_FLAGS = [
 ]
 
 FIREFOX_PREFERENCES = {"network.dns.disabled": True, "network.proxy.type": 0}
+# Without a graphics card, compositing is emulated at great cost.
+WEBKIT_SETTINGS = {"WEBKIT_DISABLE_COMPOSITING_MODE": "1", "NO_AT_BRIDGE": "1"}
 
 
 def _on_path(*names):
@@ -123,3 +127,18 @@ def browser(new_browser):
 def firefox():
     with or_skip(start_firefox) as driver:
         yield driver
+
+
+@pytest.fixture
+def webkit():
+    """WebKitGTK, Safari's engine. It has no headless mode, so it gets a virtual screen."""
+    driver_path, xvfb = find_program("WebKitWebDriver"), find_program("Xvfb")
+    command = [xvfb, "-displayfd", "1", "-nolisten", "tcp", "-screen", "0", "1400x900x24"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as screen:
+        try:
+            display = {"DISPLAY": f":{screen.stdout.readline().strip()}"}
+            service = WebKitService(str(driver_path), env=os.environ | WEBKIT_SETTINGS | display)
+            with or_skip(webdriver.WebKitGTK, webdriver.WebKitGTKOptions(), service) as driver:
+                yield driver
+        finally:
+            screen.terminate()

@@ -106,6 +106,7 @@ async function playOnce(name, step, scene, footer) {
   };
   const announce = (naming) => {
     write(naming);
+    setting.frames.get(naming.object).scrollIntoView({ block: "nearest" });
     return speak(naming.words);
   };
   const setting = (step.display ? display : theatre)(name, step, groups, caption, footer);

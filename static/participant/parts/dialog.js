@@ -1,14 +1,18 @@
 import { button, el } from "../dom.js";
 import { viewChanged } from "../input.js";
+import { setCovered } from "../sight.js";
 import { text } from "../texts.js";
 
 /** Asks a yes-or-no question in a modal dialog, which lives and dies with `parent`. */
 export function confirmed(parent, { title, body, confirm, grave = false, adultsOnly = false }) {
   return new Promise((resolve) => {
+    // A question that a step asks is part of that step. One from outside hides it.
+    const covers = !parent.closest("main");
     const close = (result) => {
       dialog.close();
       dialog.remove();
       viewChanged();
+      if (covers) setCovered(false);
       resolve(result);
     };
     const no = button("cancel", "button", () => close(false), text("general.cancel"));
@@ -32,6 +36,7 @@ export function confirmed(parent, { title, body, confirm, grave = false, adultsO
     parent.append(dialog);
     dialog.showModal();
     no.focus();
+    if (covers) setCovered(true);
     viewChanged();
   });
 }

@@ -1,12 +1,24 @@
+// Screens that wait for a tap, which is also what lets a browser start sound.
+
 import { el } from "../dom.js";
 import { screen } from "../scene.js";
-import { text } from "../texts.js";
+import { line, text } from "../texts.js";
+import { needsTap, speak } from "../voice.js";
 import { onward, puppet } from "./sheet.js";
 
-/** Waits until the participant is ready. The tap also lets the browser start sound. */
-export function waitForTap(scene, { title, label = text("teach.start"), onPaint } = {}) {
-  const heading = el("h1", {}, title ?? text("general.ready"));
+/** Waits until the participant is ready. */
+export function waitForTap(scene, title = line("general.ready"), label = text("teach.start")) {
   const build = (answer) =>
-    screen("gate", "gate", puppet(), heading, onward(label, answer, "play"));
-  return scene.ask(build, { onPaint });
+    screen("gate", "gate", puppet(), el("h1", {}, title.words), onward(label, answer, "play"));
+  return scene.ask(build, { onPaint: () => needsTap() || speak(title) });
+}
+
+/** `scene.ask`, with the lines said aloud if the study has speech. */
+export async function askAloud(scene, lines, build, { onKey, onPaint } = {}) {
+  if (needsTap()) await waitForTap(scene);
+  const start = () => {
+    speak(...lines);
+    onPaint?.();
+  };
+  return scene.ask(build, { onKey, onPaint: start });
 }

@@ -1,26 +1,30 @@
 import { button, el } from "../dom.js";
 import { numeral, text } from "../texts.js";
 
-/** Buttons from 1 to `top`, with the ends named by a section of texts.toml. */
-export function scale(top, section, answer) {
-  const [low, high] = [text(`${section}.low`), text(`${section}.high`)];
+/** The names of a scale's ends, with the ids ID-low and ID-high. */
+export const ends = (id, low, high) =>
+  el(
+    "div",
+    { class: "ends" },
+    el("span", { id: `${id}-low` }, low),
+    el("span", { id: `${id}-high` }, high),
+  );
+
+/** Buttons from 1 to `top`. The ends are named by `own`, or else by a section of texts.toml. */
+export function scale(top, section, answer, own = {}) {
   const points = Array.from({ length: top }, (_, index) => {
     const value = index + 1;
     const point = button("rate", "point", () => answer(value), numeral(value));
     point.value = value;
     if (value === 1 || value === top)
-      point.setAttribute("aria-describedby", value === 1 ? "low" : "high");
+      point.setAttribute("aria-describedby", value === 1 ? "point-low" : "point-high");
     return point;
   });
   return el(
     "div",
     { class: "scale" },
-    el(
-      "div",
-      { class: "points", role: "group", "aria-label": text(`${section}.question`) },
-      points,
-    ),
-    el("div", { class: "ends" }, el("span", { id: "low" }, low), el("span", { id: "high" }, high)),
+    el("div", { class: "points", role: "group", "aria-label": text("labels.scale") }, points),
+    ends("point", own.low ?? text(`${section}.low`), own.high ?? text(`${section}.high`)),
     el("p", { class: "hint keys" }, text("rate.keys", { scale: top })),
   );
 }

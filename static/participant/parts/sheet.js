@@ -1,7 +1,7 @@
 // The puppet, and pages of text with the puppet beside them.
 
 import { button, el, icon } from "../dom.js";
-import { source } from "../media.js";
+import { source, withSources } from "../media.js";
 import { screen } from "../scene.js";
 import { study } from "../study.js";
 import { text } from "../texts.js";
@@ -16,17 +16,25 @@ export function puppet() {
   return el("div", { class: "puppet" }, image);
 }
 
-/** The puppet with a speech bubble. */
-export const speech = (...bubble) =>
-  el("div", { class: "speech" }, puppet(), el("div", { class: "bubble" }, ...bubble));
+export const bubble = (...content) => el("div", { class: "bubble" }, content);
+
+/** The puppet with its speech bubbles. */
+export const speech = (...bubbles) =>
+  el("div", { class: "speech" }, puppet(), el("div", { class: "bubbles" }, bubbles));
 
 /** One of the study's Markdown pages. The server has rendered it, with raw HTML escaped. */
 export function prose(html) {
   const node = el("div", { class: "prose" });
-  node.innerHTML = html;
+  node.innerHTML = withSources(html);
   // Following a link in this tab would take the participant out of the study.
   for (const link of node.querySelectorAll("a"))
     Object.assign(link, { target: "_blank", rel: "noreferrer" });
+  // A table that is too wide even when squeezed scrolls by itself, by keyboard too.
+  for (const table of node.querySelectorAll("table")) {
+    const scroller = el("div", { class: "table", tabindex: 0 });
+    table.replaceWith(scroller);
+    scroller.append(table);
+  }
   if (!node.querySelector("h1")) node.prepend(el("h1", {}, study.title));
   return node;
 }

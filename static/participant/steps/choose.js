@@ -1,42 +1,37 @@
-// Examples of a word, and all the test objects. Value: the chosen objects, in click order.
+// Evidence about a word, and all the test objects. Value: the chosen objects, in click order.
 
 import { button, el } from "../dom.js";
-import { board, exampleRow, selectionGrid } from "../parts/board.js";
+import { board } from "../parts/board.js";
 import { confirmed } from "../parts/dialog.js";
-import { playSequence } from "../parts/sequence.js";
-import { counter, puppet, speech } from "../parts/sheet.js";
-import { rich, text } from "../texts.js";
-import { say } from "../voice.js";
+import { askAloud } from "../parts/gate.js";
+import { introduce, lesson } from "../parts/lesson.js";
+import { grid, mark, selectionGrid } from "../parts/pictures.js";
+import { counter } from "../parts/sheet.js";
+import { askAndComment, comment, verdict } from "../parts/verdict.js";
+import { questionOf, rich, text } from "../texts.js";
 
-/** The puppet, naming the step's examples. */
-export function lesson(step) {
-  const words = rich("choose.examples", { ...step, count: step.examples.length });
-  return speech(el("p", {}, words), exampleRow(step.examples));
-}
+export const weight = 6;
 
-export async function choose(step, scene) {
-  if (step.sequence) await playSequence(step, scene);
+async function select(step, scene) {
+  await introduce(step, scene);
   const values = { ...step, count: step.examples.length };
-  const build = (answer) => {
-    let chosen = [];
-    const tally = el(
-      "p",
-      { class: "tally", role: "status" },
-      text("choose.selected", { count: 0 }),
-    );
-    const done = async () => {
-      const question = {
-        title: rich("choose.none_title", values),
-        body: rich("choose.none_text", values),
-        confirm: text("choose.none_confirm"),
-      };
-      if (chosen.length || (await confirmed(node, question))) answer(chosen);
-    };
+  const question = questionOf(values, values.count ? "choose.question" : "select.question");
+  // The usual wording speaks of others like the examples, which may not be what is asked.
+  const section = step.prompt || !values.count ? "select" : "choose";
+  const none = {
+    title: rich(`${section}.none_title`, values),
+    body: rich(`${section}.none_text`, values),
+    confirm: text("choose.none_confirm"),
+  };
+  return askAloud(scene, [question], (answer) => {
+    let chosen;
+    const tally = el("p", { class: "tally", role: "status" });
+    const done = async () => (chosen.length || (await confirmed(node, none))) && answer(chosen);
     const node = board("choose", {
-      lesson: step.sequence ? el("div", { class: "speech" }, puppet()) : lesson(step),
+      lesson: lesson(step),
       question: [
-        el("h1", {}, rich("choose.question", values)),
-        el("p", { class: "hint" }, text("choose.hint")),
+        el("h1", {}, question.nodes),
+        el("p", { class: "hint" }, text(`${section}.hint`)),
         counter(step),
       ],
       choices: selectionGrid(step.objects, (objects) => {
@@ -46,6 +41,27 @@ export async function choose(step, scene) {
       footer: [tally, button("done", "button primary", done, text("choose.done"))],
     });
     return node;
-  };
-  return scene.ask(build, { onPaint: () => say("choose.question", values) });
+  });
+}
+
+function feedback(step, scene, chosen) {
+  const { correct } = step;
+  const isRight = chosen.length === correct.length && chosen.every((each) => correct.includes(each));
+  const { lines, nodes } = verdict(isRight, correct.length ? "feedback.marked" : "feedback.none");
+  return comment(scene, lines, (next) => {
+    const choices = grid(step.objects);
+    for (const object of new Set([...correct, ...chosen])) {
+      const role = !correct.includes(object) ? "extra" : chosen.includes(object) ? "hit" : "missed";
+      const symbol = role === "extra" ? "cross" : "tick";
+      mark(choices.tiles.get(object), { role, symbol, tag: text(`feedback.${role}`) });
+    }
+    const question = [nodes, counter(step)];
+    return board("feedback", { lesson: lesson(step), question, choices, footer: next });
+  });
+}
+
+export function choose(step, scene) {
+  const question = () => select(step, scene);
+  if (!step.correct) return question();
+  return askAndComment(scene, question, (chosen) => feedback(step, scene, chosen));
 }

@@ -5,6 +5,8 @@ import { counter, onward } from "../parts/sheet.js";
 import { screen } from "../scene.js";
 import { newWord, rich, text } from "../texts.js";
 
+export const weight = 6;
+
 export function sentenceList({ sentences, word }) {
   const withWord = (sentence) =>
     sentence.split("___").flatMap((part, index) => [index > 0 && newWord(word), part]);

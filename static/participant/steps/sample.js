@@ -1,47 +1,44 @@
 // The learner picks further examples, the puppet agrees with any, and an ordinary choice follows.
-// Value: {picked, chosen}.
+// Value: {picked, chosen, pick_ms}.
 
-import { button, el } from "../dom.js";
-import { board, exampleRow, selectionGrid } from "../parts/board.js";
-import { counter, onward, speech } from "../parts/sheet.js";
+import { el } from "../dom.js";
+import { board } from "../parts/board.js";
+import { evidenceFrame, statement, withPicks } from "../parts/evidence.js";
+import { askAloud } from "../parts/gate.js";
+import { introduce, lesson } from "../parts/lesson.js";
+import { picker, pickingLines } from "../parts/picking.js";
+import { bubble, counter, speech } from "../parts/sheet.js";
+import { comment, firstAnswer } from "../parts/verdict.js";
 import { screen } from "../scene.js";
-import { rich, text } from "../texts.js";
-import { choose, lesson } from "./choose.js";
+import { choose } from "./choose.js";
 
-function pickingBoard(step, answer) {
-  let picked;
-  const tally = el("p", { class: "tally", role: "status" });
-  const done = button("done", "button primary", () => answer(picked), text("sample.confirm"));
-  const update = (objects) => {
-    picked = objects;
-    tally.textContent = text("sample.selected", { count: picked.length, total: step.picks });
-    done.disabled = picked.length !== step.picks;
-  };
-  update([]);
-  return board("sample", {
-    lesson: lesson(step),
-    question: [
-      el("h1", {}, rich("sample.question", { ...step, count: step.picks })),
-      el("p", { class: "hint" }, text("sample.hint")),
-      counter(step),
-    ],
-    choices: selectionGrid(step.candidates, update, step.picks),
-    footer: [tally, done],
-  });
+export const weight = 9;
+export const countedWith = "choose";
+
+async function pickExamples(step, scene, { request, hint }) {
+  await introduce(step, scene);
+  return askAloud(scene, [request, hint], (answer) =>
+    board("sample", {
+      lesson: lesson(step),
+      question: [el("h1", {}, request.nodes), el("p", { class: "hint" }, hint.nodes), counter(step)],
+      ...picker(step, step.candidates, answer),
+    }),
+  );
+}
+
+function agree(step, scene, picked, { agreement }) {
+  const group = { role: "example" };
+  const frames = picked.map((object, index) => evidenceFrame(group, object, index));
+  // Examples that come one at a time are never shown together.
+  const row = !step.sequence && el("div", { class: "trays bare" }, statement(group, [], frames));
+  const praise = speech(bubble(el("h1", {}, agreement.nodes)));
+  return comment(scene, [agreement], (next) => screen("confirmed", "theatre", praise, row, next));
 }
 
 export async function sample(step, scene) {
-  const picked = await scene.ask((answer) => pickingBoard(step, answer));
-  const praise = el("h1", {}, rich("sample.confirmed", { ...step, count: step.picks }));
-  await scene.ask((answer) =>
-    screen(
-      "confirmed",
-      "theatre",
-      speech(praise),
-      exampleRow(picked),
-      onward(text("general.continue"), answer),
-    ),
-  );
-  const chosen = await choose({ ...step, examples: [...step.examples, ...picked] }, scene);
+  const lines = pickingLines(step);
+  const { value: picked, ms } = await firstAnswer(scene, () => pickExamples(step, scene, lines));
+  await agree(step, scene, picked, lines);
+  const chosen = await choose(withPicks(step, picked), scene);
   return { picked, chosen };
 }
