@@ -74,6 +74,7 @@ def test_feature_vectors_give_a_tree_only_when_asked_for(text):
         (MATRIX[:4].to_csv(), "no row for the column 'bean'"),
         (MATRIX.rename(index="{}.png".format).to_csv(), "the rows' and the columns' names differ"),
         (MATRIX.to_csv(index=False, header=False), "the matrix has no names"),
+        (MATRIX.to_csv(index=False), "the matrix has no names down its side"),
         (
             "subject,trial,a,b,sim\n1,1,pug,cat,8\n2,1,pug,dog,5\n3,1,dog,cat,4\n",
             "has the headings subject, trial, a, b and sim. Ratings need the headings participant,",

@@ -166,6 +166,8 @@ def _matrix_columns(wide: _Wide, label: int, measures: list[int], name: str) -> 
     places |= {heading: i for i, heading in enumerate(header)}
     columns = [places.get(item, places.get(key(item), -1)) for item in names]
     if 2 * columns.count(-1) >= len(names):
+        if len(names) == len(wide.header) and np.isfinite(list(map(number, names))).all():
+            raise InputError(f"{name}: the matrix has no names down its side. Add them.")
         if len(set(names)) != len(header) or len(wide.header) != len(header) + 1:
             raise _no_known_shape(name, wide.header, _RATINGS_NEED)
         raise InputError(

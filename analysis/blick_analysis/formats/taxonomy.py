@@ -119,7 +119,7 @@ def _item(row: Row, spellings: dict[tuple[str, str], str]) -> Item:
     )
     return Item(
         row["object"],
-        row["set"].lower(),
+        folded(row["set"]),
         subordinate,
         basic,
         superordinate,
