@@ -15,7 +15,14 @@ from tests.support.servers import Visitor
 from tests.support.sites import Site
 
 AWKWARD = 'naïve \t \\N "quoted"\r\n🐕'
-SAMPLES = {str: AWKWARD, bytes: bytes(range(256)), int: 1, bool: True}
+SAMPLES = {
+    str: AWKWARD,
+    bytes: bytes(range(256)),
+    int: 1,
+    bool: True,
+    float: 0.5,
+    dict: {"a": [AWKWARD]},
+}
 
 
 def tables_in(connection):
@@ -35,7 +42,8 @@ def everything_in(location):
 def put_a_row_in_each_empty_table(database):
     def sample(column):
         parents = [connection.scalar(sa.select(key.column)) for key in column.foreign_keys]
-        return parents[0] if parents else SAMPLES[column.type.python_type]
+        kind = dict if isinstance(column.type, sa.JSON) else column.type.python_type
+        return parents[0] if parents else SAMPLES[kind]
 
     with database.write() as connection:
         for table in tables_in(connection):

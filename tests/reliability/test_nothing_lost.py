@@ -10,7 +10,7 @@ import psutil
 import psycopg
 import pytest
 
-from blick.storage.database import WAIT_SECONDS
+from blick.storage.engines import WAIT_SECONDS
 from tests.support.crowd import Crowd, exported_responses, rows_of
 from tests.support.experimenter import Experimenter, first_password
 from tests.support.faults import unreliable_link

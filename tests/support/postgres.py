@@ -11,7 +11,7 @@ from pathlib import Path
 import psycopg
 import pytest
 
-from tests.support.programs import find_program
+from tests.support.programs import find_program, listening
 from tests.support.servers import free_port
 
 
@@ -69,6 +69,23 @@ def running_cluster(fsync=False):
             yield cluster
         finally:
             cluster.crash()
+
+
+@contextmanager
+def pgbouncer_before(cluster):
+    """Gives the port of a pooler in transaction mode, whose few sessions take turns."""
+    port, folder = free_port(), cluster.folder
+    (folder / "pgbouncer.ini").write_text(
+        f"[databases]\n* = host=127.0.0.1 port={cluster.port} user=blick\n"
+        f"[pgbouncer]\nlisten_addr = 127.0.0.1\nlisten_port = {port}\nunix_socket_dir =\n"
+        "auth_type = any\npool_mode = transaction\ndefault_pool_size = 4\n"
+        # No session remembers anything, so relying on one fails at once and not by chance.
+        "server_round_robin = 1\nserver_reset_query_always = 1\n",
+        encoding="utf-8",
+    )
+    command = [find_program("pgbouncer", "/usr/sbin"), "--quiet", "pgbouncer.ini"]
+    with listening(command, port, cwd=folder, user=cluster.user):
+        yield port
 
 
 @pytest.fixture(scope="session")

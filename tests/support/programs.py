@@ -2,6 +2,10 @@
 
 import os
 import shutil
+import socket
+import subprocess
+import time
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import pytest
@@ -14,3 +18,28 @@ def unavailable(reason):
 def find_program(name, *folders):
     found = shutil.which(name) or shutil.which(name, path=os.pathsep.join(map(str, folders)))
     return Path(found or unavailable(f"{name} is not installed"))
+
+
+def wait_until(condition, seconds=60):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline, "The condition was never met."
+        time.sleep(0.02)
+
+
+def is_listening(port):
+    with suppress(OSError), socket.create_connection(("127.0.0.1", port)):
+        return True
+    return False
+
+
+@contextmanager
+def listening(command, port, **options):
+    """Runs a server for the length of the block."""
+    with subprocess.Popen(command, **options) as process:
+        try:
+            wait_until(lambda: process.poll() is not None or is_listening(port))
+            assert process.poll() is None, f"{command[0]} ended"
+            yield
+        finally:
+            process.terminate()

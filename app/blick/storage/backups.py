@@ -4,15 +4,17 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import sqlalchemy as sa
 
 from blick.storage.copying import copy_to_postgresql, copy_to_sqlite, tables_of
 from blick.storage.database import Database
+from blick.storage.file_guard import clear_stamp
 from blick.storage.location import Location
-from blick.storage.schema import alone, connected, opened, revision_of, upgrade
+from blick.storage.schema import alone, connected, is_damaged, opened, revision_of, upgrade
+from blick.storage.scratch import scratch_folder
 from blick_analysis.formats.errors import InputError
+from blick_analysis.formats.wording import count
 
 
 def back_up(location: Location, out: Path) -> str:
@@ -21,7 +23,7 @@ def back_up(location: Location, out: Path) -> str:
         raise InputError(f"{out} already exists. Give a new name, so that no backup is lost.")
     with connected(location) as database:
         revision = revision_of(database)
-        with _new_file(out) as file:
+        with new_file(out) as file:
             if database.is_sqlite:
                 _copy_file(database, file)
             else:
@@ -33,27 +35,23 @@ def back_up(location: Location, out: Path) -> str:
                     upgrade(target, revision)
                     copy_to_sqlite(source, target)
     with connected(out) as backup:
-        return _contents(backup)
+        return contents(backup)
 
 
 def restore(file: Path, location: Location) -> str:
     """Fill a new database, wholly or not at all, and say what it holds and where it is."""
     with connected(file) as backup:
         revision = revision_of(backup)
-        with backup.read() as connection:
-            if connection.exec_driver_sql("PRAGMA quick_check(1)").scalar() != "ok":
-                raise InputError(f"{file} is damaged. Restore another backup.")
+        if is_damaged(backup):
+            raise InputError(f"{file} is damaged. Restore another backup.")
         if target := Database(location).file:
-            # A log left by another database would be played into this one.
-            for old in (target, Path(f"{target}-wal")):
-                if old.exists():
-                    raise _occupied(old, "Give a new folder as --data, or move the old one away.")
-            with _new_file(target) as new:
+            check_vacant(target, "Give a new folder as --data, or move the old one away.")
+            with new_file(target) as new:
                 _copy_file(backup, new)
         else:
             _fill_postgresql(backup, revision, location)
     with opened(location) as database:
-        return f"{_contents(database)} to {database}"
+        return f"{contents(database)} to {database}"
 
 
 def _fill_postgresql(backup: Database, revision: str | None, location: Location) -> None:
@@ -65,8 +63,15 @@ def _fill_postgresql(backup: Database, revision: str | None, location: Location)
         copy_to_postgresql(source, target)
 
 
+def check_vacant(file: Path, advice: str) -> None:
+    # A log left by another database would be played into this one.
+    for old in (file, Path(f"{file}-wal")):
+        if old.exists():
+            raise _occupied(old, advice)
+
+
 def _occupied(place: object, advice: str) -> InputError:
-    return InputError(f"{place} already holds data, which a restore never overwrites. {advice}")
+    return InputError(f"{place} already holds data, which blick never overwrites. {advice}")
 
 
 def _copy_file(database: Database, file: Path) -> None:
@@ -75,24 +80,22 @@ def _copy_file(database: Database, file: Path) -> None:
 
 
 @contextmanager
-def _new_file(out: Path) -> Iterator[Path]:
+def new_file(out: Path) -> Iterator[Path]:
     """An empty, private file that takes the name `out` once it is whole and on disk."""
     out.parent.mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory(dir=out.parent, prefix=".blick-") as scratch:
-        file = Path(scratch).resolve() / "new.db"
+    with scratch_folder(out.parent) as scratch:
+        file = scratch / "new.db"
         file.touch(mode=0o600)
         yield file
+        clear_stamp(file)
         with file.open("r+b") as written:
             os.fsync(written.fileno())
         out.touch(exist_ok=False)  # In case a server has been started there meanwhile.
         file.replace(out)
 
 
-def _contents(database: Database) -> str:
+def contents(database: Database) -> str:
     counts = "SELECT count(*), coalesce(sum(steps_saved), 0) FROM participants"
     with database.read() as connection:
         people, responses = connection.exec_driver_sql(counts).one()
-    return (
-        f"{people} participant{'s' * (people != 1)} and "
-        f"{responses} response{'s' * (responses != 1)}"
-    )
+    return f"{count(people, 'participant')} and {count(responses, 'response')}"

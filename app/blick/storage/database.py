@@ -1,32 +1,21 @@
 """SQLite and PostgreSQL behind the same three kinds of transaction."""
 
+import sqlite3
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import cast
 
 import sqlalchemy as sa
 
-from blick.storage.location import SQLITE_FILE, Location
-from blick_analysis.formats.errors import InputError
+from blick.storage.engines import WAIT_SECONDS, database_url, postgresql_engine, sqlite_engine
+from blick.storage.file_guard import FileGuard
+from blick.storage.location import Location
 
-SQLITE_PRAGMAS = (
-    "synchronous=FULL",
-    "fullfsync=ON",  # On macOS an ordinary sync stops at the drive's cache.
-    "foreign_keys=ON",
-    "secure_delete=ON",  # Withdrawn answers must not linger in the file's free pages.
-)
-WAIT_SECONDS = 5
-POSTGRESQL_SETTINGS = (
-    "synchronous_commit = on",
-    f"lock_timeout = '{WAIT_SECONDS}s'",
-    # A server whose machine vanishes must not keep its locks for the system's default two hours.
-    "tcp_keepalives_idle = 10",
-    "tcp_keepalives_interval = 5",
-    "tcp_keepalives_count = 3",
-)
+# Saves queue behind an attempt to empty the log, so it hardly waits for readers.
+EMPTY_LOG_WAIT_MS = 20
 FAILURES = (sa.exc.DBAPIError, sa.exc.TimeoutError)
 
 
@@ -35,14 +24,18 @@ def utc_ms() -> int:
 
 
 class Database:
+    """Every transaction raises one of `FAILURES` if the SQLite file is no longer in its place."""
+
     def __init__(self, location: Location | Path, clock: Callable[[], int] = utc_ms) -> None:
         self.now_ms = clock
         self.url = database_url(location)
         self.is_sqlite = self.url.get_backend_name() == "sqlite"
-        self.engine = _sqlite_engine(self.url) if self.is_sqlite else _postgresql_engine(self.url)
+        self.engine = sqlite_engine(self.url) if self.is_sqlite else postgresql_engine(self.url)
         self._writing = threading.Lock()
         self._next_after_saves = threading.Lock()
         self._write_failed_at: float | None = None
+        self._guard = FileGuard(self.file) if self.file else None
+        self.written_at = 0.0
 
     @property
     def file(self) -> Path | None:
@@ -51,13 +44,18 @@ class Database:
     def __str__(self) -> str:
         return str(self.file or self.url.set(drivername="postgresql", query={}))
 
-    def read(self) -> sa.Connection:
-        return self.engine.connect()
+    @contextmanager
+    def read(self) -> Iterator[sa.Connection]:
+        with self._connect() as connection:
+            if self._guard:
+                with _as_failure():
+                    self._guard.check_contents(_driver(connection))
+            yield connection
 
     @contextmanager
     def snapshot(self) -> Iterator[sa.Connection]:
         """Many reads of one moment, which hold up no writer."""
-        with self.engine.connect() as connection:
+        with self.read() as connection:
             if self.is_sqlite:
                 connection.exec_driver_sql("BEGIN")
             else:
@@ -68,14 +66,18 @@ class Database:
     def write(self, *, saves: bool = False) -> Iterator[sa.Connection]:
         """One transaction, on disk when the block ends."""
         try:
-            with self._turn_to_write(saves), self.engine.begin() as connection:
-                if self.is_sqlite:
-                    connection.exec_driver_sql("BEGIN IMMEDIATE")
-                yield connection
+            with self._turn_to_write(saves), self._connect() as connection:
+                with connection.begin():
+                    if guard := self._guard:
+                        with _as_failure():
+                            stamp = guard.begin_write(_driver(connection))
+                    yield connection
+                if guard:
+                    guard.saw(stamp)
         except sa.exc.OperationalError:
             self._write_failed_at = time.monotonic()
             raise
-        self._write_failed_at = None
+        self._write_failed_at, self.written_at = None, time.monotonic()
 
     def failed_to_write(self, within_seconds: float) -> bool:
         """Whether the latest write failed, no longer ago than this."""
@@ -97,15 +99,33 @@ class Database:
                 time.sleep(0.05)
 
     def erase_log(self) -> None:
-        """Empty SQLite's write-ahead log, which still holds rows that were just deleted."""
-        if self.is_sqlite:
-            with self._turn_to_write(), self.engine.connect() as connection:
-                # No waiting for a long export: saves would queue behind it.
-                connection.exec_driver_sql("PRAGMA busy_timeout=100")
-                try:
-                    connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
-                finally:
-                    connection.exec_driver_sql(f"PRAGMA busy_timeout={WAIT_SECONDS * 1000}")
+        """Call after deleting someone, whose rows SQLite's write-ahead log still holds.
+
+        A reader can prevent this, so it leaves a note for the server's caretaker to finish the job.
+        """
+        if self.file:
+            with suppress(OSError):
+                erasure_note(self.file).touch()
+            self.empty_log()
+
+    def empty_log(self) -> bool:
+        """Fold SQLite's log into the file and cut it to nothing, unless a reader is in the way."""
+        with self._turn_to_write(), self.read() as connection:
+            connection.exec_driver_sql(f"PRAGMA busy_timeout={EMPTY_LOG_WAIT_MS}")
+            try:
+                return not connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").one()[0]
+            finally:
+                connection.exec_driver_sql(f"PRAGMA busy_timeout={WAIT_SECONDS * 1000}")
+
+    def rewrite(self) -> None:
+        """Build the SQLite file anew from its rows. Writers wait meanwhile."""
+        with self._turn_to_write(), self.read() as connection:
+            connection.exec_driver_sql("VACUUM")
+
+    def _connect(self) -> sa.Connection:
+        if self._guard:
+            self._guard.check_names()
+        return self.engine.connect()
 
     @contextmanager
     def _turn_to_write(self, saves: bool = False) -> Iterator[None]:
@@ -123,65 +143,22 @@ class Database:
 
     def close(self) -> None:
         self.engine.dispose()
+        self._guard = FileGuard(self.file) if self.file else None
 
 
-def database_url(location: Location | Path) -> sa.URL:
-    if isinstance(location, Path):
-        return sa.URL.create("sqlite", database=str(location.resolve()))
-    if not location.url:
-        return database_url(location.data / SQLITE_FILE)
-    expected = "Give --database as postgresql://USER:PASSWORD@HOST/NAME or sqlite:///FILE."
+def erasure_note(file: Path) -> Path:
+    """An empty file beside the database, for as long as that may hold traces of deleted rows."""
+    return file.with_name(f"{file.name}-erasing")
+
+
+def _driver(connection: sa.Connection) -> sqlite3.Connection:
+    """SQLAlchemy takes ten times as long as SQLite over the guard's small statements."""
+    return cast(sqlite3.Connection, connection.connection.dbapi_connection)
+
+
+@contextmanager
+def _as_failure() -> Iterator[None]:
     try:
-        url = sa.make_url(location.url)
-    except (sa.exc.ArgumentError, ValueError) as error:
-        raise InputError(f"The database URL cannot be read. {expected}") from error
-    if url.get_backend_name() in ("postgres", "postgresql"):
-        return url.set(drivername="postgresql+psycopg")
-    if url.get_backend_name() == "sqlite" and url.database not in (None, "", ":memory:"):
-        return database_url(Path(url.database or ""))
-    raise InputError(f"blick cannot keep its data in {url}. {expected}")
-
-
-def _sqlite_engine(url: sa.URL) -> sa.Engine:
-    engine = sa.create_engine(
-        url, connect_args={"timeout": WAIT_SECONDS}, max_overflow=-1, hide_parameters=True
-    )
-
-    @sa.event.listens_for(engine, "connect")
-    def configure(connection: Any, _: object) -> None:
-        for pragma in SQLITE_PRAGMAS:
-            connection.execute(f"PRAGMA {pragma}")
-
-    return engine
-
-
-def _postgresql_engine(url: sa.URL) -> sa.Engine:
-    try:
-        engine = sa.create_engine(
-            url,
-            connect_args={
-                "connect_timeout": WAIT_SECONDS,
-                "tcp_user_timeout": 25_000,
-                "keepalives_idle": 10,
-                "keepalives_interval": 5,
-                "client_encoding": "utf8",
-            },
-            pool_pre_ping=True,
-            pool_size=20,
-            max_overflow=0,
-            pool_timeout=WAIT_SECONDS,
-            hide_parameters=True,
-        )
-    except ModuleNotFoundError as error:
-        raise InputError(
-            "PostgreSQL needs blick's postgres extra. In blick's folder, start the command with "
-            '`uv run --extra postgres`; or install blick again as ".[postgres]", with '
-            "`uv tool install` or `pip install`."
-        ) from error
-
-    @sa.event.listens_for(engine, "connect")
-    def configure(connection: Any, _: object) -> None:
-        connection.execute("; ".join(f"SET {setting}" for setting in POSTGRESQL_SETTINGS))
-        connection.commit()
-
-    return engine
+        yield
+    except sqlite3.Error as error:
+        raise sa.exc.OperationalError(None, None, error) from error
