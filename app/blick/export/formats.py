@@ -7,16 +7,19 @@ from pathlib import Path
 import sqlalchemy as sa
 
 from blick.export.dataset import Source, Written, write_dataset
-from blick.export.destination import staged_file, staged_folder
-from blick.export.payments import write_payments
+from blick.export.destination import staged_dataset, staged_file
+from blick.export.earlier import ERASED, check_export_replaces
+from blick.export.payments import write_payment_list
 from blick.export.psych_ds import convert_to_psych_ds
 from blick.export.rows import utc
 from blick.participation.catalogue import Catalogue, read_asset, study_row
 from blick.participation.records import Participant, read_participants, read_record
 from blick.participation.tally import read_tally
 from blick.storage.database import Database
+from blick.storage.scratch import scratch_folder
 from blick.storage.tables import participants, studies, versions
 from blick_analysis.formats.errors import InputError
+from blick_analysis.formats.wording import count
 
 PEOPLE_AT_A_TIME = 500
 
@@ -30,18 +33,19 @@ def export_study(
         wanted = {"study": name} | ({} if previews else {"preview": False})
         if form == "payments":
             with staged_file(out) as file:
-                count = write_payments(_people(connection, wanted), file)
-            return f"{count} recruiters' ids of {name} (keep this list private)"
+                listed = write_payment_list(connection, _people(connection, wanted), file)
+            ids = count(listed, "recruiter's id", "recruiters' ids")
+            return f"{ids} of {name} (keep this list private)"
         source = _source(connection, name, wanted)
         if form == "excel":
             from blick.export.workbook import write_workbook
 
-            with staged_file(out) as file:
-                (folder := file.parent / "dataset").mkdir()
+            with staged_file(out) as file, scratch_folder() as folder:
                 written = write_dataset(source, folder)
                 write_workbook(folder, written, file)
         else:
-            with staged_folder(out, name, source.notes["created_utc"]) as folder:
+            check_export_replaces(out, connection, name, source.notes)
+            with staged_dataset(out) as folder:
                 written = write_dataset(source, folder)
                 if form == "psych-ds":
                     convert_to_psych_ds(folder, written)
@@ -49,12 +53,10 @@ def export_study(
 
 
 def describe(written: Written) -> str:
-    total = written.statuses.total()
     kind = "SIMULATED participant" if written.about["simulated"] else "participant"
-    parts = ", ".join(f"{count} {status}" for status, count in written.statuses.most_common())
-    return f"{total} {kind}{'s' * (total != 1)} of {written.about['name']}" + (
-        f" ({parts})" if parts else ""
-    )
+    whole = f"{count(written.statuses.total(), kind)} of {written.about['name']}"
+    parts = ", ".join(f"{number:,} {status}" for status, number in written.statuses.most_common())
+    return f"{whole} ({parts})" if parts else whole
 
 
 def _chosen_study(connection: sa.Connection, name: str | None) -> str:
@@ -80,7 +82,7 @@ def _source(connection: sa.Connection, name: str, wanted: Mapping[str, object]) 
         records=(read_record(connection, person) for person in _people(connection, wanted)),
         read_asset=partial(read_asset, connection),
         notes={"created_utc": utc(connection.scalar(created))}
-        | {gone: int(tally.get(gone, 0)) for gone in ("withdrawn", "deleted")},
+        | {gone: int(tally.get(gone, 0)) for gone in ERASED},
     )
 
 
