@@ -54,6 +54,19 @@ def test_a_stop_is_quiet_and_prompt_and_loses_nothing(server, send, number, tmp_
     assert crowd.ledger.faults_in(server.export(tmp_path / "export")) == {}
 
 
+def test_ctrl_c_on_windows_leaves_everything_in_the_file(server):
+    """There the worker ends before the supervisor has heard, which Granian takes for a crash."""
+    supervisor, *children = server.processes()
+    [worker] = [child for child in children if "spawn_main" in " ".join(child.cmdline())]
+    Visitor(server).finish()
+    supervisor.suspend()
+    worker.kill()
+    supervisor.send_signal(signal.SIGINT)
+    supervisor.resume()
+    assert server.process.wait(60) == 0
+    assert [path.name for path in server.data.iterdir()] == ["blick.db"]
+
+
 def test_a_stalled_upload_does_not_prevent_a_stop(server):
     with begin_request(Visitor(server), "/api/responses", "Content-Length: 9"):
         Visitor(server).enrol()

@@ -6,8 +6,10 @@ from pathlib import Path
 from typing import Any
 
 import click
+from click.core import ParameterSource
 
 from blick.storage.location import Location
+from blick.web.hosting import host_database
 
 
 def location_options(command: Callable[..., None]) -> Callable[..., None]:
@@ -31,6 +33,8 @@ def location_options(command: Callable[..., None]) -> Callable[..., None]:
     )
     @wraps(command)
     def with_location(data: Path, database: str | None, **arguments: Any) -> None:
+        if click.get_current_context().get_parameter_source("data") is ParameterSource.DEFAULT:
+            database = database or host_database()
         command(location=Location(data, database), **arguments)
 
     return with_location

@@ -13,7 +13,7 @@ import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
-from contextlib import closing, suppress
+from contextlib import suppress
 from functools import partial
 from multiprocessing import get_context, parent_process
 from typing import TypeVar
@@ -24,6 +24,7 @@ from granian.log import LogLevels
 
 from blick.storage.location import Location
 from blick.web.config import Prepared, ServerConfig
+from blick.web.hosting import check_disk_lasts
 from blick_analysis.formats.errors import InputError
 
 Result = TypeVar("Result")
@@ -46,8 +47,8 @@ def check_address(host: str, port: int) -> str:
     return str(address[0])
 
 
-def prepare_apart(location: Location, studies: tuple[str, ...]) -> Prepared:
-    return run_apart(partial(_prepare, location, studies))
+def prepare_apart(location: Location, studies: tuple[str, ...], replace: bool) -> Prepared:
+    return run_apart(partial(_prepare, location, studies, replace))
 
 
 def run_apart(job: Callable[[], Result]) -> Result:
@@ -80,17 +81,20 @@ def run(config: ServerConfig, address: str, port: int, on_ready: Callable[[], ob
         # Granian takes a hang-up for "reload", and would outlive its closed terminal.
         server.on_startup(partial(signal.signal, signal.SIGHUP, signal.getsignal(signal.SIGHUP)))
     threading.Thread(target=_when_listening, args=(address, port, on_ready), daemon=True).start()
-    server.serve(target_loader=partial(_load_app, config), wrap_loader=False)
-    _fold_log(config.location)
+    try:
+        server.serve(target_loader=partial(_load_app, config), wrap_loader=False)
+    except SystemExit:
+        # On Windows, Ctrl+C ends the worker first, which Granian takes for a crash.
+        if not server.interrupt_signal:
+            raise
+    finally:
+        _put_away(config.location)
 
 
-def _fold_log(location: Location) -> None:
-    """SQLite's last connection folds the log into the file, which can then be copied alone."""
-    from blick.storage.database import FAILURES, Database
+def _put_away(location: Location) -> None:
+    from blick.storage.caretaker import put_away
 
-    with suppress(*FAILURES), closing(Database(location)) as database:
-        if database.file and database.file.exists():
-            database.erase_log()
+    put_away(location)
 
 
 def _allow_many_connections() -> None:
@@ -113,22 +117,27 @@ def _when_listening(address: str, port: int, on_ready: Callable[[], object]) -> 
     on_ready()
 
 
-def _prepare(location: Location, studies: tuple[str, ...]) -> Prepared:
+def _prepare(location: Location, studies: tuple[str, ...], replace: bool) -> Prepared:
+    from blick.storage.database import Database
     from blick.web.startup import prepare
 
-    return prepare(location, studies)
+    if file := Database(location).file:
+        check_disk_lasts(file)
+    return prepare(location, studies, replace)
 
 
 def _load_app(config: ServerConfig) -> Callable[..., object]:
     # Until Granian takes over, Ctrl+C is the supervisor's to handle.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     from blick.participation.runs import Store
+    from blick.storage.caretaker import look_after
     from blick.storage.database import Database
     from blick.web.app import create_app
     from blick.web.gateway import Gateway
 
     threading.Thread(target=_stop_with_supervisor, daemon=True).start()
     store = Store(Database(config.location))
+    threading.Thread(target=look_after, args=(store.database,), daemon=True).start()
     gateway = Gateway(create_app(config, store), store)
     gc.freeze()  # Or each full collection would hold up every save while it walks the libraries.
     return gateway
