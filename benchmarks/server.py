@@ -20,7 +20,7 @@ import click
 
 from benchmarks.measuring import cost_of, fill, print_heading, print_row
 from blick.storage.location import Location
-from tests.support.crowd import Crowd
+from tests.support.crowd import Traffic
 from tests.support.postgres import running_cluster
 from tests.support.servers import Server, Visitor
 
@@ -53,8 +53,8 @@ def seconds_of(action: Callable[[], object]) -> float:
     return time.perf_counter() - start
 
 
-def faults_of(crowd: Crowd, server: Server) -> dict[str, int]:
-    return crowd.ledger.faults_in(server.export(server.data.with_name("export")))
+def faults_of(traffic: Traffic, server: Server) -> dict[str, int]:
+    return traffic.ledger.faults_in(server.export(server.data.with_name("export")))
 
 
 def load(new_place: NewPlace) -> Misses:
@@ -64,16 +64,16 @@ def load(new_place: NewPlace) -> Misses:
         with serving(new_place()) as server:
             idle = sum(process.memory_info().rss for process in server.processes()) / 1e6
             before = cpu_seconds(server)
-            with Crowd(server.url, people) as crowd:
+            with Traffic(server.url, people) as traffic:
                 time.sleep(LOAD_SECONDS)
-            cpu, waits = cpu_seconds(server) - before, crowd.ledger.save_seconds
+            cpu, waits = cpu_seconds(server) - before, traffic.ledger.save_seconds
             stop = seconds_of(lambda: (server.process.terminate(), server.process.wait()))
             start = seconds_of(server.start)
-            faults = faults_of(crowd, server)
+            faults = faults_of(traffic, server)
         cuts = quantiles(waits, n=100)
         milliseconds = (f"{1000 * each:.2f}" for each in (cuts[49], cuts[98], cpu / len(waits)))
         print_row(people, round(len(waits) / LOAD_SECONDS), *milliseconds, faults or "none")
-        if faults or crowd.ledger.statuses.keys() != {200}:
+        if faults or traffic.ledger.statuses.keys() != {200}:
             yield f"{people} participants: {faults}, replies {crowd.ledger.statuses}"
     print(f"\nStarts in {start:.2f} s, stops in {stop:.2f} s, idles in {idle:.0f} MB (summed RSS).")
     if idle > IDLE_MEGABYTES:
@@ -120,13 +120,13 @@ def size(new_place: NewPlace) -> Misses:
 def kills(new_place: NewPlace) -> Misses:
     rng = random.Random(0)
     with serving(new_place()) as server:
-        with Crowd(server.url, 16) as crowd:
+        with Traffic(server.url, 16) as traffic:
             for _ in range(KILLS):
-                crowd.wait_for_saves(rng.randrange(500, 3000))
+                traffic.wait_for_saves(rng.randrange(500, 3000))
                 server.kill()
                 server.start()
-        faults = faults_of(crowd, server)
-    saved = len(crowd.ledger.acknowledged)
+        faults = faults_of(traffic, server)
+    saved = len(traffic.ledger.acknowledged)
     print(f"\n{KILLS} kills, {saved:,} responses acknowledged. Faults: {faults or 'none'}.")
     if faults:
         yield f"after kills: {faults}"

@@ -1,5 +1,7 @@
+import { previewDraft } from "./draft.js";
 import { guardInput } from "./input.js";
 import { showFault } from "./screens.js";
+import { page } from "./study.js";
 import { unlockOnTap } from "./voice.js";
 import { visit } from "./visit.js";
 
@@ -8,4 +10,4 @@ addEventListener("hashchange", () => location.hash.startsWith("#token=") && loca
 
 guardInput();
 unlockOnTap();
-visit().catch(showFault);
+(page.draft ? previewDraft(page.draft) : visit()).catch(showFault);

@@ -6,6 +6,8 @@ import * as storage from "./storage.js";
 
 // Small enough for the 64 kB that a closing page may still send.
 const BATCH_SIZE = 200;
+const SIGN_OF_LIFE_MS = 60_000;
+const SIGNS_A_STEP = 5;
 
 /** The tokens for which this browser has something left to send. */
 export function tokensWithUnsent() {
@@ -23,6 +25,7 @@ export class Outbox {
   completion = null;
   inTrouble = false;
   #sending = null;
+  #flagged = new Set();
   #closed = new AbortController();
 
   constructor(token) {
@@ -50,6 +53,31 @@ export class Outbox {
 
   get isWithdrawing() {
     return storage.read(this.#key("withdrawn")) !== null;
+  }
+
+  /** Whether it was in this browser that the participant withdrew. */
+  get hasWithdrawn() {
+    return storage.read(this.#key("left")) !== null;
+  }
+
+  /** Tells the server, until `signal`, that someone who is slow over a step has not left. */
+  showLife(signal) {
+    let signs = 0;
+    const timer = setInterval(() => {
+      if (++signs > SIGNS_A_STEP || document.hidden) return;
+      postOnce("responses", this.token, { responses: [] }).catch(() => {});
+    }, SIGN_OF_LIFE_MS);
+    signal.addEventListener("abort", () => clearInterval(timer));
+  }
+
+  flag(flag) {
+    if (this.#flagged.has(flag)) return;
+    this.#flagged.add(flag);
+    post("flags", this.token, { flag }, { signal: this.#closed.signal }).catch(() => {});
+  }
+
+  dropDrafts() {
+    storage.keys(this.#key("draft")).forEach(storage.remove);
   }
 
   /** A half-given answer, which outlasts a reload. */
@@ -140,6 +168,7 @@ export class Outbox {
 
   /** The wish is stored first, so that a later visit carries it out if this one cannot. */
   async withdraw(onTrouble) {
+    storage.write(this.#key("left"), true);
     storage.write(this.#key("withdrawn"), true);
     this.erase();
     try {

@@ -7,15 +7,19 @@ import { Scene } from "./scene.js";
 import { showFault, showFinished, showOutcome, showWaiting } from "./screens.js";
 import { text } from "./texts.js";
 
-/** `askServer()` resolves to the session as the server has it now. */
-export async function run(session, outbox, askServer) {
+/**
+ * `queued` are the answers that were unsent when the session was asked for, and `askServer()`
+ * resolves to the session as the server has it now.
+ */
+export async function run(session, outbox, { queued = [], askServer, onFinished }) {
   const kinds = await new Scene().until(loadKinds(session.steps));
   const steps = kinds.numbered(session.steps);
   // Later steps may build on an earlier answer, such as the examples that a learner picked.
   const values = { ...session.recalled };
-  for (const { step, value } of outbox.unsent) values[step] ??= value;
+  const unsent = [...queued, ...outbox.unsent];
+  for (const { step, value } of unsent) values[step] ??= value;
   const rejections = new Map();
-  let answered = new Set([...session.saved, ...outbox.unsent.map(({ step }) => step)]);
+  let answered = new Set([...session.saved, ...unsent.map(({ step }) => step)]);
   let gapSince = outbox.lastAnswerTime;
   let shown = null;
   let explainSaving = null;
@@ -75,6 +79,7 @@ export async function run(session, outbox, askServer) {
       draft: outbox.draft(step.step),
       valueOf: (number) => values[number],
     });
+    outbox.showLife(scene.signal);
     await mediaReady(step, scene);
     const value = await kinds.perform(step, scene);
     const response = { step: step.step, value, rt_ms: Math.round(scene.responseTime) };
@@ -91,7 +96,10 @@ export async function run(session, outbox, askServer) {
       reportUnsent();
       if (!(await scene.until(outbox.send()))) return;
     }
-    if (outbox.completion) return showFinished(outbox.completion);
+    if (outbox.completion) {
+      onFinished?.();
+      return showFinished(outbox.completion);
+    }
     if (answered.size < steps.length) return next();
     // Another tab got the last reply, or the server lacks steps that it once had. It knows which.
     const { saved, completion } = await askServer();

@@ -1,11 +1,22 @@
 // The screens before and after the steps.
 
 import { button, el, icon } from "./dom.js";
+import { idParameter } from "./identity.js";
+import { persist } from "./network.js";
 import { prose, puppet, sheet } from "./parts/sheet.js";
 import { Scene, screen } from "./scene.js";
 import { page, study } from "./study.js";
 import { text } from "./texts.js";
 import { say } from "./voice.js";
+
+// A plain link that was pasted into a service gives the service away by its id's name.
+const SERVICES = [
+  { key: "prolific", id: "PROLIFIC_PID", service: "Prolific", advice: "return_submission" },
+  { key: "connect", id: "participantId", service: "Connect", advice: "return_submission" },
+  { key: "sona", id: "survey_code", service: "SONA", advice: "cancel_sign_up" },
+];
+const ENDS_SUBMISSION = ["withdrawn", "paused", "closed", "declined", "full"];
+const RETRY_LABELS = { error: "retry", paused: "retry", deleted: "start_again" };
 
 export function askConsent() {
   const agree = text(study.for_children ? "consent.agree_for_child" : "consent.agree");
@@ -15,6 +26,24 @@ export function askConsent() {
       button("decline", "button", () => answer(false), text("consent.decline")),
     ]),
   );
+}
+
+export function askId() {
+  const input = el("input", { type: "text", id: "next-id", autocomplete: "off", maxlength: 500 });
+  const submit = (answer) => (input.value.trim() ? answer(input.value.trim()) : input.focus());
+  const build = (answer) => {
+    input.addEventListener("keydown", ({ key }) => key === "Enter" && submit(answer));
+    const content = el(
+      "div",
+      { class: "prose" },
+      el("h1", {}, text("next_participant.id_title")),
+      el("p", {}, el("label", { for: input.id }, text("next_participant.id_label"))),
+      input,
+    );
+    const go = button("continue", "button primary", () => submit(answer), text("general.continue"));
+    return sheet("next_id", content, [go]);
+  };
+  return new Scene().ask(build, { onPaint: () => input.focus() });
 }
 
 /** Shows that something is under way. Returns a function that changes the explanation. */
@@ -37,18 +66,40 @@ function claim({ code, url } = {}, label) {
     );
     if (copied) currentTarget.textContent = text("finished.copied");
   };
+  // The study may stand in a survey's frame, where the service's page would not open.
+  const wayOut = { href: url, rel: "noreferrer", target: "_top" };
   return el(
     "div",
     { class: "claim" },
     code && el("p", {}, el("span", {}, label), el("strong", { class: "code", dir: "ltr" }, code)),
     code && navigator.clipboard && button("copy", "button small", copy, text("finished.copy")),
-    url &&
-      el("a", { class: "button primary", href: url, rel: "noreferrer" }, text("finished.return")),
+    url && el("a", { class: "button primary", ...wayOut }, text("finished.return")),
   );
 }
 
+/** What to do at the recruiting service, for someone who leaves without a code. */
+function submissionAdvice() {
+  const from = SERVICES.find(({ key, id }) =>
+    study.service === "link" ? id === idParameter() : key === study.service,
+  );
+  return from && el("p", {}, text(`outcomes.${from.advice}`, from));
+}
+
+/** Waits for the server first: without it a reload would end on the browser's error page. */
+async function reload() {
+  const scene = new Scene();
+  const explain = showWaiting(scene, "connecting", text("general.connecting"));
+  const reach = async (signal) => {
+    if (!(await fetch(location.href, { signal })).ok) throw new Error("not now");
+  };
+  const onTrouble = () => explain(text("general.no_connection"));
+  await persist(reach, { onTrouble, signal: scene.signal });
+  location.reload();
+}
+
 /** `name` is that of a title and text under [outcomes] in texts.toml. */
-export function showOutcome(name, { detail, retry = () => location.reload() } = {}) {
+export function showOutcome(name, { detail, retry = reload } = {}) {
+  const wayBack = claim(page.outcomes[name], text("outcomes.code"));
   const content = el(
     "div",
     { class: "prose" },
@@ -56,10 +107,12 @@ export function showOutcome(name, { detail, retry = () => location.reload() } = 
     el("p", {}, text(`outcomes.${name}_text`)),
     detail &&
       el("p", { class: "detail", lang: "en", dir: "ltr" }, detail.message ?? String(detail)),
-    claim(page.outcomes[name], text("outcomes.code")),
+    wayBack ?? (ENDS_SUBMISSION.includes(name) && submissionAdvice()),
   );
-  const mayPass = name === "error" || name === "paused";
-  const actions = mayPass ? [button("retry", "button primary", retry, text("outcomes.retry"))] : [];
+  const label = RETRY_LABELS[name];
+  const actions = label
+    ? [button("retry", "button primary", retry, text(`outcomes.${label}`))]
+    : [];
   new Scene().show(sheet(name, content, actions));
 }
 

@@ -1,94 +1,154 @@
 // One person's visit: consent, enrolling or resuming, and every way of leaving.
 
-import { setNotice, setPreview, setProgress, setTools } from "./frame.js";
-import { forgetToken, linkToken, makeToken, ownToken, params } from "./identity.js";
+import { earlierTokens, outboxOf, sendEarlierRuns } from "./earlier.js";
+import { clearFrame, confirmAction, setNotice, setPreview, setTools } from "./frame.js";
+import * as identity from "./identity.js";
 import { Refusal, post } from "./network.js";
-import { Outbox, tokensWithUnsent } from "./outbox.js";
-import { run } from "./run.js";
 import { Scene } from "./scene.js";
-import { askConsent, showFault, showOutcome, showWaiting } from "./screens.js";
+import { askConsent, askId, showFault, showOutcome, showWaiting } from "./screens.js";
 import { fragileKeys } from "./storage.js";
-import { page, useVersion } from "./study.js";
+import { page, refreshPage, study, studyPath, useVersion } from "./study.js";
 import { text } from "./texts.js";
 
 const TURNED_AWAY = ["paused", "closed", "full", "duplicate", "no_id"];
-const outboxes = new Map();
+const MAX_EARLIER = 100;
+let joined = null;
 
-function outboxOf(token) {
-  if (!outboxes.has(token)) outboxes.set(token, new Outbox(token));
-  return outboxes.get(token);
-}
+addEventListener("recordingfailed", () => {
+  setNotice("recording", text("general.no_recording"));
+  joined?.flag("unplayed_recording");
+});
 
 export async function visit() {
+  const token = identity.linkToken() ?? identity.deviceToken();
+  const parameter =
+    identity.linkToken() === null && page.shared_device && identity.blankIdParameter();
+  startAfresh(parameter ? null : token);
+  if (parameter) {
+    identity.setId(parameter, await askId());
+    return visitAgain();
+  }
+  if (identity.linkToken() !== null && !/^[0-9a-f]{32}$/.test(token)) return leave("bad_link");
+  if (token) return join(outboxOf(token), false);
+  // The link's id and session are those of a run that began in another browser.
+  if (page.state === "resume") return join(outboxOf(identity.makeToken()), false);
+  return welcome();
+}
+
+function startAfresh(token) {
+  joined = null;
   useVersion({});
   clearFrame();
   setPreview(false);
-  const token = linkToken() ?? ownToken();
   sendEarlierRuns(token);
-  if (linkToken() !== null && !/^[0-9a-f]{32}$/.test(token)) return showOutcome("bad_link");
-  if (token) await join(outboxOf(token), false);
-  else await welcome();
+}
+
+/** Never by loading the page again, which without a server would end on the browser's error. */
+async function visitAgain(notice = null) {
+  startAfresh(null);
+  const scene = new Scene();
+  showWaiting(scene, "connecting", text("general.connecting"));
+  await scene.until(refreshPage());
+  visit().catch(showFault);
+  setNotice("changed", notice && text(notice));
 }
 
 /** `unknown` is the outbox of a token that this browser holds and the server does not know. */
 async function welcome(unknown) {
   clearFrame();
-  if (page.state !== "open") return showOutcome(page.state);
-  if (!(await askConsent())) return leave("declined");
-  // Another tab may have enrolled meanwhile. But answers to a lost plan must not join a new one.
-  const spent = unknown?.lastAnswerTime && unknown.token === ownToken();
-  await join(outboxOf((!spent && ownToken()) || makeToken()), true);
+  if (TURNED_AWAY.includes(page.state)) return leave(page.state);
+  // Answers to a plan that the server has lost must not join a new one.
+  const spent = unknown?.lastAnswerTime && unknown.token;
+  const agreed = await askConsent();
+  // Another tab may have agreed meanwhile.
+  const token = identity.deviceToken() !== spent && identity.deviceToken();
+  if (agreed) return join(outboxOf(token || identity.makeToken()), true);
+  if (!token) return decline();
+  return (await confirmAction("withdraw"))
+    ? withdraw(outboxOf(token))
+    : join(outboxOf(token), false);
+}
+
+/** Says that nothing is stored, unless this id has begun in another browser meanwhile. */
+async function decline() {
+  if (identity.idParameter()) await new Scene().until(refreshPage());
+  return ["resume", "duplicate"].includes(page.state) ? visit() : leave("declined");
 }
 
 async function join(outbox, consent) {
   if (outbox.isWithdrawing) return withdraw(outbox);
-  const offerTools = () =>
-    setTools({ next_participant: nextParticipantTool(), withdraw: () => withdraw(outbox) });
+  const offerTools = (shared) =>
+    setTools({ next_participant: shared && nextParticipant, withdraw: () => withdraw(outbox) });
   const refused = (refusal) => endWith(refusal, outbox);
   outbox.on = { withdrawing: () => withdraw(outbox) };
-  offerTools();
+  clearFrame();
+  // A token that has yet to join a run from another browser could not delete that run.
+  if (page.state !== "resume") offerTools(page.shared_device);
   // Read before asking: another tab may deliver these while the server's reply is on its way.
-  const queued = outbox.unsent.map(({ step }) => step);
+  const queued = outbox.unsent;
   try {
-    const session = await enrol(outbox.token, consent);
+    const { session, run } = await enrol(outbox.token, consent);
+    joined = outbox;
     useVersion(session);
-    offerTools();
+    offerTools(study.shared_device);
     setPreview(session.preview);
     setNotice("storage", fragileKeys().length ? text("general.no_storage") : null);
     outbox.on.refused = refused;
-    await run({ ...session, saved: [...session.saved, ...queued] }, outbox, () =>
-      enrol(outbox.token, false).catch((refusal) => new Promise(() => refused(refusal))),
-    );
+    await run(session, outbox, {
+      queued,
+      askServer: () =>
+        enrol(outbox.token, false).then(
+          (again) => again.session,
+          (refusal) => new Promise(() => refused(refusal)),
+        ),
+      onFinished: () => offerTools(isShared()),
+    });
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
-    if (error.code === "no_consent" && linkToken() === null) await welcome(outbox);
+    if (error.code === "no_consent" && identity.linkToken() === null) await welcome(outbox);
     else refused(error);
   }
 }
 
-function enrol(token, consent) {
+async function enrol(token, consent) {
   const scene = new Scene();
   const explain = showWaiting(scene, "connecting", text("general.connecting"));
-  const device = {
-    width: innerWidth,
-    height: innerHeight,
-    touch: navigator.maxTouchPoints > 0,
-    automated: Boolean(navigator.webdriver),
+  const body = {
+    consent,
+    version: page.version,
+    params: identity.params(),
+    device: {
+      width: innerWidth,
+      height: innerHeight,
+      touch: navigator.maxTouchPoints > 0,
+      automated: Boolean(navigator.webdriver),
+    },
+    // After an outage the server would take them for dropouts, and give their slots away.
+    unsent_tokens: earlierTokens(token).slice(0, MAX_EARLIER),
   };
-  const path = `studies/${encodeURIComponent(page.study)}/participants`;
   const onTrouble = () => explain(text("general.no_connection"));
-  return post(path, token, { consent, params, device }, { onTrouble, signal: scene.signal });
+  const reply = post(`${studyPath}/participants`, token, body, { onTrouble, signal: scene.signal });
+  const [session, { run }] = await scene.until(Promise.all([reply, import("./run.js")]));
+  return { session, run };
 }
 
 function endWith(refusal, outbox) {
   outbox.on = {};
   if (refusal.code === "gone") {
     outbox.erase();
-    leave("withdrawn");
+    if (outbox.hasWithdrawn) return leave("withdrawn");
+    identity.forgetToken();
+    leave("deleted", { retry: () => visitAgain() });
+  } else if (refusal.code === "outdated") {
+    identity.forgetToken();
+    visitAgain("consent.changed");
   } else if (TURNED_AWAY.includes(refusal.code)) {
-    forgetToken();
+    identity.forgetToken();
     leave(refusal.code);
-  } else if (linkToken() !== null && ["no_consent", "other_study"].includes(refusal.code)) {
+  } else if (
+    identity.linkToken() !== null &&
+    ["no_consent", "other_study"].includes(refusal.code)
+  ) {
     leave("bad_link");
   } else {
     showFault(refusal);
@@ -97,8 +157,7 @@ function endWith(refusal, outbox) {
 
 function withdraw(outbox) {
   outbox.on = {};
-  clearFrame();
-  setTools({ next_participant: nextParticipantTool() });
+  offerOnlyNextParticipant();
   const scene = new Scene();
   const [title, explanation] = [text("withdraw.working_title"), text("withdraw.working_text")];
   const explain = showWaiting(scene, "withdrawing", title, explanation);
@@ -106,41 +165,21 @@ function withdraw(outbox) {
   scene.until(done).then(() => leave("withdrawn"), showFault);
 }
 
-function leave(outcome) {
+function leave(outcome, options) {
+  offerOnlyNextParticipant();
+  showOutcome(outcome, options);
+}
+
+// Once someone is done, a device that has become shared since they began must not stay theirs.
+const isShared = () => study.shared_device || page.shared_device;
+
+function offerOnlyNextParticipant() {
   clearFrame();
-  setTools({ next_participant: nextParticipantTool() });
-  showOutcome(outcome);
+  setTools({ next_participant: isShared() && nextParticipant });
 }
-
-function clearFrame() {
-  setTools({});
-  setProgress(null);
-  for (const notice of ["again", "unsent", "storage"]) setNotice(notice, null);
-}
-
-const nextParticipantTool = () => page.shared_device && nextParticipant;
 
 function nextParticipant() {
-  forgetToken();
-  for (const outbox of outboxes.values()) outbox.on = {};
-  // Loading the page again brings the latest consent text, but only a working link allows it.
-  if (navigator.onLine && !tokensWithUnsent().size) location.reload();
-  else visit().catch(showFault);
-}
-
-/** Goes on sending for everyone else who has used this browser. */
-function sendEarlierRuns(currentToken) {
-  const earlier = [...tokensWithUnsent()].filter((token) => token !== currentToken).map(outboxOf);
-  const changed = () => {
-    const stuck = earlier.filter((outbox) => outbox.inTrouble);
-    const count = stuck.reduce((sum, outbox) => sum + outbox.unsent.length, 0);
-    setNotice("earlier", count ? text("next_participant.unsent", { count }) : null);
-  };
-  const rejected = () => setNotice("refused", text("next_participant.refused"));
-  for (const outbox of earlier) {
-    outbox.on = { changed, rejected };
-    if (outbox.isWithdrawing) outbox.withdraw().catch(console.error);
-    else outbox.send();
-  }
-  changed();
+  joined?.dropDrafts();
+  identity.clearForNextPerson();
+  visitAgain();
 }

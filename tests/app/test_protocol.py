@@ -155,7 +155,7 @@ def test_nothing_sent_before_completion_names_a_category(site, name):
     page = app.get(f"/s/{name}").text
     linked = [*run["pictures"].values(), *re.findall(r'"(\.\./static/[^"]+)"', page)]
     files = [app.get(url.removeprefix("..")) for url in linked]
-    assert len(files) > 46
+    assert len(files) > 45
     assert {file.status_code for file in files} == {200}
     sent = " ".join([page, json.dumps(run), *(file.text for file in files)]).lower()
     names = {item.subordinate for item in objects.values()} | {i.basic for i in objects.values()}

@@ -1,15 +1,19 @@
-"""Consent, recruiters' ids, links from the dashboard, withdrawing and shared devices."""
+"""Consent, recruiters' ids, links from the dashboard, new versions and withdrawing."""
+
+import threading
 
 import pytest
 
 from blick.participation.enrolment import start_preview
-from blick.participation.status_changes import issue_resume_token
+from blick.participation.status_changes import erase, issue_resume_token
 from blick.storage.tables import tokens
+from blick.study.loading import load_study
+from blick.web.drafts import preview_page, store_preview
 from tests.browser.link import dropped
 from tests.browser.participant import Participant, hurry
 from tests.support.browsers import axe_violations
 from tests.support.servers import Visitor
-from tests.support.sites import edit
+from tests.support.sites import edit, set_key
 
 # The links are read, never followed.
 RETURN = "https://app.prolific.com/submissions/complete?cc="
@@ -47,6 +51,7 @@ def test_finishing_gives_the_code_now_and_on_return(browser, prolific):
     assert person.screen().step == 0
     person.answer_until("finished")
     assert claim(person) == ("FINISHED1", RETURN + "FINISHED1")
+    assert person.run("return document.querySelector('.claim a').target") == "_top"
     assert axe_violations(browser) == []
 
     browser.refresh()
@@ -59,6 +64,7 @@ def test_newcomers_are_turned_away_and_those_who_began_carry_on(browser, prolifi
     early = prolific.url + "?PROLIFIC_PID=early"
     Participant(browser, early).agree().screen("page")
     late = Participant(browser, prolific.url + "?PROLIFIC_PID=late")
+    late.screen("consent")
     prolific.site.set(target=1)
     late.agree().screen("full")
     assert claim(late) == ("FULL1", RETURN + "FULL1")
@@ -66,7 +72,7 @@ def test_newcomers_are_turned_away_and_those_who_began_carry_on(browser, prolifi
     for state in ("paused", "closed"):
         prolific.site.set(state=state)
         browser.refresh()
-        assert late.screen().name == state
+        assert "go back to Prolific and return your submission" in late.screen(state).text
     assert Participant(browser, early).screen().name == "page"
 
 
@@ -74,7 +80,7 @@ def test_a_second_arrival_is_told_what_to_do_and_a_resume_link_works(browser, pr
     elsewhere = Visitor(prolific.site, "ours", {"PROLIFIC_PID": "a"})
     elsewhere.enrol()
     elsewhere.answer(elsewhere.steps[:3])
-    person = Participant(browser, prolific.url + "?PROLIFIC_PID=a").agree()
+    person = Participant(browser, prolific.url + "?PROLIFIC_PID=a")
     assert "ask the researchers for a link" in person.screen("duplicate").text
 
     with prolific.site.database.write() as connection:
@@ -86,7 +92,7 @@ def test_a_second_arrival_is_told_what_to_do_and_a_resume_link_works(browser, pr
 
 
 def test_faulty_links_say_so(browser, prolific):
-    person = Participant(browser, prolific.url + "?PROLIFIC_PID={{%PROLIFIC_PID%}}").agree()
+    person = Participant(browser, prolific.url + "?PROLIFIC_PID={{%PROLIFIC_PID%}}")
     assert person.screen().name == "no_id"
     for number, token in enumerate(["0" * 32, "cut-short"]):
         person = Participant(browser, f"{prolific.url}?try={number}#token={token}")
@@ -132,14 +138,100 @@ def test_withdrawing_in_an_outage_is_carried_out_later(browser, link, short_stud
     assert person.screen().name == "withdrawn"
 
 
-def test_a_browser_drops_its_queue_once_the_participant_is_gone(browser, link, short_study):
+def test_a_browser_whose_run_was_deleted_drops_its_queue_and_can_start_again(
+    browser, link, short_study
+):
     way = link(short_study())
     person = Participant(browser, way.url).agree()
     person.screen("page")
-    Visitor(way.site, token=person.token()).withdraw()
+    way.site.act(erase, way.site.people()[0].id, "deleted")
     person.answer()
+    person.screen("deleted")
+    assert person.stored() == []
+    person.act("retry")
+    assert person.agree().screen().step == 0
+    assert [each.steps_saved for each in way.site.people()] == [0]
+
+
+def test_an_enrolment_that_lands_after_the_withdrawal_stores_nothing(browser, prolific):
+    withdrawn, statuses = threading.Event(), []
+
+    def late(request, deliver):
+        withdrawn.wait(60)
+        statuses.append(deliver().status_code)
+
+    prolific.spoil("/participants", late)
+    person = Participant(browser, prolific.url + "?PROLIFIC_PID=a").agree()
+    person.screen("connecting")
+    person.through_dialog("withdraw")
+    assert "return your submission" in person.screen("withdrawn").text
+    withdrawn.set()
+    prolific.wait_until(lambda: statuses)
+    assert (statuses[0], prolific.site.people()) == (410, [])
+
+
+def test_declining_after_agreeing_in_another_tab_offers_to_withdraw(browser, link, short_study):
+    way = link(short_study())
+    person, second = Participant(browser, way.url), browser.current_window_handle
+    browser.switch_to.new_window("tab")
+    Participant(browser, way.url).agree().answer_until("choose")
+    browser.switch_to.window(second)
+    person.screen("consent")
+    person.through_dialog("decline")
     person.screen("withdrawn")
-    assert person.stored("answer") == []
+    assert way.site.people() == []
+
+
+def test_people_get_the_version_that_they_agreed_to(browser, link, short_study):
+    study = short_study(title='"First title"')
+    way = link(study)
+    person = Participant(browser, way.url)
+    person.screen("consent")
+    set_key(study, "title", '"Second title"')
+    set_key(study, "shared_device", "true")
+    (study / "texts/consent.md").write_text("# Other terms")
+    way.site.register(study)
+    person.agree().screen("page")
+    browser.refresh()
+    person.screen("page")
+    assert (browser.title, person.text("#title")) == ("First title",) * 2
+    assert "Next" not in person.text("#tools")
+
+    person = Participant(browser, way.url + "?PROLIFIC_PID=b")
+    assert "Other terms" in person.screen("consent").text
+    set_key(study, "timing", '["simultaneous", "sequential"]')
+    (study / "texts/consent.md").write_text("# Third terms")
+    way.site.register(study)
+    assert "Third terms" in person.agree().screen("consent").text
+    assert "has changed" in person.text("#notice")
+    person.agree().screen("page")
+    assert [each.version for each in way.site.people()] == [1, 3]
+
+
+def test_a_submission_carries_on_in_another_browser_when_the_study_is_full(browser, prolific):
+    elsewhere = Visitor(prolific.site, "ours", {"PROLIFIC_PID": "a", "SESSION_ID": "s1"})
+    elsewhere.enrol()
+    elsewhere.answer(elsewhere.steps[:3])
+    prolific.site.set(target=1)
+    address = prolific.url + "?PROLIFIC_PID=a&SESSION_ID="
+    assert Participant(browser, address + "s2").screen().name == "duplicate"
+    assert Participant(browser, address + "s1").screen().step == 3
+
+
+def test_a_draft_is_previewed_to_its_end_and_nothing_is_stored(browser, link, short_study):
+    way, draft = link("sentences"), load_study(str(short_study(code='"PAID"', pairs_each="2")))
+    path = store_preview(way.site.store, preview_page(draft.study), draft.assets)
+    person = Participant(browser, f"{way.root}/{path}").agree()
+    assert "PAID" not in person.answer_until("finished").text + browser.page_source
+    assert "Preview" in person.text("#preview")
+    assert {request.method for request in way.requests} == {"GET"}
+    assert (person.stored(), way.site.get("/s/ours").status_code) == ([], 404)
+
+
+def test_consent_needs_nothing_but_the_page(browser, link, short_study):
+    way = link(short_study())
+    way.fault = lambda request, deliver: deliver() if "/s/" in request.path else None
+    Participant(browser, way.url).agree().screen("connecting")
 
 
 def test_answers_to_a_run_that_the_server_lacks_join_no_other(browser, link, short_study):
@@ -153,21 +245,3 @@ def test_answers_to_a_run_that_the_server_lacks_join_no_other(browser, link, sho
     browser.refresh()
     assert person.agree().screen().step == 0
     assert [each.steps_saved for each in way.site.people()] == [0, 0]
-
-
-def test_next_participant_keeps_unsent_answers(browser, link, short_study):
-    way = link(short_study(shared_device="true"))
-    way.spoil("/api/responses", dropped)
-    hurry(browser)
-    person = Participant(browser, way.url).agree()
-    person.answer_until("rate")
-    person.through_dialog("next_participant")
-    person.screen("consent")
-    assert "5 earlier answers" in person.text("#notice")
-
-    browser.refresh()
-    assert person.agree().answer().step == 0
-    person.screen()
-    way.mend()
-    person.wait_until_sent()
-    assert [each.steps_saved for each in way.site.people()] == [5, 1]

@@ -68,7 +68,7 @@ def exported_responses(export):
     return [*rows_of(export / "steps.csv"), *rows_of(export / "ratings.csv"), *choices]
 
 
-class Crowd:
+class Traffic:
     """Works in the background while its block lasts. Whoever finishes is followed by a newcomer.
 
     Like the real page, each participant repeats a call until it is answered, and never resends
@@ -78,7 +78,7 @@ class Crowd:
     def __init__(
         self, url, size, study="classic", *, batch=1, people=10**6, pause=0, after=None, tls=True
     ):
-        """`after` is an earlier crowd, whose ledger this one goes on with."""
+        """`after` is earlier traffic, whose ledger this one goes on with."""
         self.url, self.size, self.study, self.tls = url, size, study, tls
         self.batch, self.pause = batch, pause
         self.ledger = after.ledger if after else Ledger()
@@ -159,6 +159,9 @@ class Crowd:
             assert status in (0, 429, 502, 503, 504), (status, text)
             await asyncio.sleep(0.1)
         raise _LeftError
+
+
+Crowd = Traffic
 
 
 class _LeftError(Exception):

@@ -16,7 +16,7 @@ from blick.participation.runs import Store, store_token, token_hash
 from blick.schedule.counterbalance import assignment
 from blick.schedule.plan import schedule
 from blick.schedule.steps import Step, phases_of
-from blick.storage.tables import participants, plans
+from blick.storage.tables import participants, plans, tokens
 from blick.study.definition import Study
 from blick.study.recruitment import SESSION_PARAMETERS, session_id
 from blick_analysis.formats.errors import InputError
@@ -40,6 +40,8 @@ class Arrival:
     device: Device = field(default_factory=Device)
     # The version whose consent page was shown. Without one, the current version.
     version: int | None = None
+    # Earlier people at the same device, whose answers are still on their way.
+    unsent_tokens: list[str] = field(default_factory=list)
     simulated: bool = False
     seed: int = field(default_factory=lambda: secrets.randbits(62))
 
@@ -83,6 +85,7 @@ def enrol(store: Store, name: str, arrival: Arrival, served: bool = True) -> Non
             return
         if study.settings.recruitment.lacks_id(arrival.params) and not arrival.simulated:
             raise RefusalError("no_id")
+        _mark_seen(connection, arrival.unsent_tokens, now_ms)
         state, slot = admission(connection, row, study, now_ms) if served else ("closed", None)
         if slot is None:
             raise RefusalError(state)
@@ -129,6 +132,13 @@ def _version_seen(store: Store, connection: sa.Connection, row: Any, number: int
         if (stored.number, stored.design) == (number, current.design):
             return store.catalogue.version(connection, row.name, stored.number)
     raise RefusalError("outdated")
+
+
+def _mark_seen(connection: sa.Connection, unsent_tokens: list[str], now_ms: int) -> None:
+    if hashes := list(map(token_hash, unsent_tokens)):
+        owners = sa.select(tokens.c.participant).where(tokens.c.hash.in_(hashes))
+        theirs = participants.update().where(participants.c.id.in_(owners))
+        connection.execute(theirs.values(last_seen_ms=now_ms))
 
 
 def _earlier(connection: sa.Connection, study: Study, params: Mapping[str, str]) -> Any:

@@ -57,7 +57,7 @@ class Publication:
         if self.target is not None:
             sentences.append(f"The target of {self.target} counts only this design's people.")
         if self.closes:
-            sentences.append("The study had reached its target: it is closed until you open it.")
+            sentences.append("The target was reached, so this closes the study until you open it.")
         return sentences
 
 

@@ -1,8 +1,9 @@
 """The calls that a participant's browser makes, but for saving, which `gateway` takes."""
 
+import gzip
 import json
 import logging
-from typing import Any, Literal, TypeVar
+from typing import Annotated, Any, Literal, TypeVar
 
 import msgspec
 import sqlalchemy as sa
@@ -32,6 +33,7 @@ class _Enrolment(msgspec.Struct):
     params: dict[str, str] = {}
     device: Device = Device()
     version: int | None = None
+    unsent_tokens: Annotated[list[str], msgspec.Meta(max_length=100)] = []
 
 
 class _Flag(msgspec.Struct):
@@ -64,8 +66,8 @@ def api_blueprint(store: Store, config: ServerConfig) -> Blueprint:
         with store.database.read() as connection:
             row = _study(connection, name)
         if (known := _resumed(store, hashed, name)) is not None:
-            return _json(known)
-        arrival = Arrival(_token(), body.params, body.device, body.version)
+            return _zipped(known)
+        arrival = Arrival(_token(), body.params, body.device, body.version, body.unsent_tokens)
         if body.consent:
             count_new_token()
             enrol(store, name, arrival, is_served(row, config.studies))
@@ -74,7 +76,7 @@ def api_blueprint(store: Store, config: ServerConfig) -> Blueprint:
             rejoin(store, name, arrival)
         if (joined := _resumed(store, hashed, name)) is None:
             raise RefusalError("no_consent")
-        return _json(joined)
+        return _zipped(joined)
 
     @api.post("/flags")
     def flag() -> Response:
@@ -175,6 +177,13 @@ def _decoded(body: bytes, shape: type[Body]) -> Body:
             return msgspec.json.decode(mended, type=shape)
     except (msgspec.DecodeError, ValueError, RecursionError) as error:
         raise RefusalError("bad_request", f"{error}.") from error
+
+
+def _zipped(content: object) -> Response:
+    response = _json(content)
+    if request.accept_encodings["gzip"]:
+        response.data, response.content_encoding = gzip.compress(response.data, 3), "gzip"
+    return response
 
 
 def _json(content: object, status: int = 200) -> Response:

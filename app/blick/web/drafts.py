@@ -1,6 +1,7 @@
 """Previews of a study that is not published. The page holds the whole run, and saves nothing."""
 
 import secrets
+from collections.abc import Mapping
 from typing import Any
 
 from blick.participation.assets import store_assets
@@ -10,21 +11,22 @@ from blick.participation.records import PackedPlan, pack
 from blick.participation.runs import Run, Store
 from blick.schedule.counterbalance import assignment
 from blick.storage.tables import assets, draft_previews
-from blick.study.loading import LoadedStudy
+from blick.study.definition import Study
 from blick.web import presentation
 
 KEPT_MS = 24 * 3_600_000
 
 
-def preview_draft(
-    store: Store, loaded: LoadedStudy, slot: int = 0, phase: str | None = None
-) -> str:
-    """The path of a page that runs the study as this slot would have it, from this phase on."""
-    study, version = loaded.study, Version(0, loaded.study, design=0)
+def preview_page(study: Study, slot: int = 0, phase: str | None = None) -> dict[str, Any]:
+    """A page that runs the study as this slot would have it, from this phase on."""
     plan = PackedPlan(pack(preview_plan(study, slot, secrets.randbits(62), phase)))
     conditions = assignment(study.settings, slot).conditions
-    run = Run(0, version, plan, conditions, preview=True, recruiter_id=None)
-    page = presentation.draft(run, with_consent=not phase)
+    run = Run(0, Version(0, study, design=0), plan, conditions, preview=True, recruiter_id=None)
+    return presentation.draft(run, with_consent=not phase)
+
+
+def store_preview(store: Store, page: dict[str, Any], files: Mapping[str, bytes]) -> str:
+    """The page's path, for a day."""
     key, now_ms = secrets.token_hex(16), store.database.now_ms()
     with store.database.write() as connection:
         for table in (draft_previews, assets):
@@ -32,7 +34,7 @@ def preview_draft(
         connection.execute(
             draft_previews.insert().values(key=key, page=page, expires_ms=now_ms + KEPT_MS)
         )
-    store_assets(store.database, loaded.assets, now_ms + KEPT_MS)
+    store_assets(store.database, files, now_ms + KEPT_MS)
     return f"preview/{key}"
 
 

@@ -4,11 +4,10 @@ import gzip
 from functools import lru_cache
 from importlib.resources import files
 from pathlib import Path, PurePath
-from typing import Any
 from urllib.parse import quote
 
 import sqlalchemy as sa
-from flask import Blueprint, Response, abort, make_response, redirect, render_template, request
+from flask import Blueprint, Response, abort, redirect, request
 from werkzeug.wrappers import Response as Redirect
 
 from blick.participation.catalogue import read_asset
@@ -19,6 +18,7 @@ from blick.storage.tables import studies
 from blick.web.api import database_failed, landing, refused
 from blick.web.config import ServerConfig
 from blick.web.drafts import read_draft
+from blick.web.one_page import OnePage
 
 STATIC = Path(str(files("blick_static")))
 TEMPLATES = Path(str(files("blick_templates")))
@@ -28,20 +28,14 @@ MEDIA_TYPES = {
     **{".m4a": "audio/mp4", ".ogg": "audio/ogg", ".wav": "audio/wav"},
     **{".js": "text/javascript", ".css": "text/css"},
 }
-PAGE_POLICY = (
-    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' blob: data:; "
-    "media-src 'self' blob:; connect-src 'self'; base-uri 'none'; form-action 'none'"
-)
 ASSET_POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; sandbox"
-SHEETS = sorted(path.stem for path in (STATIC / "participant/styles").glob("*.css"))
 UNHEALTHY_SECONDS = 60
 COME_BACK = "The study is not available just now. This page will try again by itself."
 
 
 def pages_blueprint(store: Store, config: ServerConfig) -> Blueprint:
     pages = Blueprint("pages", __name__)
-    scripts = sorted((STATIC / "participant").rglob("*.js"))
-    modules = [f"../static/{path.relative_to(STATIC).as_posix()}" for path in scripts]
+    one_page = OnePage(STATIC)
 
     @lru_cache(maxsize=256)
     def asset_data(name: str) -> tuple[bytes, bytes | None]:
@@ -54,7 +48,7 @@ def pages_blueprint(store: Store, config: ServerConfig) -> Blueprint:
     @pages.get("/s/<name>")
     def study_page(name: str) -> Response:
         try:
-            return _page(landing(store, config, name), modules)
+            return one_page.response(landing(store, config, name))
         except RefusalError:
             abort(404, "There is no study of this name here. Please check the link.")
         except FAILURES as error:
@@ -64,7 +58,7 @@ def pages_blueprint(store: Store, config: ServerConfig) -> Blueprint:
     @pages.get("/preview/<key>")
     def draft_page(key: str) -> Response:
         page = read_draft(store, key) if key.isalnum() else None
-        return _page(page or abort(404, "This preview has lapsed. Start another."), modules)
+        return one_page.response(page or abort(404, "This preview has lapsed. Start another."))
 
     @pages.get("/s/<name>/")
     def study_page_with_slash(name: str) -> Redirect:
@@ -95,14 +89,3 @@ def pages_blueprint(store: Store, config: ServerConfig) -> Blueprint:
         return {"status": "ok"}
 
     return pages
-
-
-def _page(page: dict[str, Any], modules: list[str]) -> Response:
-    response = make_response(
-        render_template("participant.html", page=page, modules=modules, sheets=SHEETS)
-    )
-    response.headers["Content-Security-Policy"] = PAGE_POLICY
-    response.headers["Cache-Control"] = "no-store"
-    # The link can hold a recruiter's id, which other sites must not learn.
-    response.headers["Referrer-Policy"] = "no-referrer"
-    return response
