@@ -81,7 +81,7 @@ def test_dropped_repeated_delayed_and_reordered_requests(browser, way, assert_no
 
     assert happened.keys() == set(faults)
     assert_nothing_lost(person)
-    assert all(request.path.startswith(PREFIX) for request in way.requests)
+    assert [request.path for request in way.requests if not request.path.startswith(PREFIX)] == []
     assert not any("Set-Cookie" in response.headers for response in way.responses)
 
 
@@ -222,6 +222,7 @@ def test_blocked_storage_does_not_stop_a_run(new_browser, way, assert_nothing_lo
 def test_a_trial_waits_for_its_pictures_which_are_fetched_once(browser, way):
     hurry(browser)
     person = Participant(browser, way.url)
+    person.screen("consent")
     puppet = person.run("return document.querySelector('.puppet img').src").rpartition("/")[2]
     way.spoil("/assets/", lambda request, deliver: deliver() if puppet in request.path else None)
     person.agree()
