@@ -4,6 +4,7 @@ import { button, el, icon } from "./dom.js";
 import { idParameter } from "./identity.js";
 import { persist } from "./network.js";
 import { prose, puppet, sheet } from "./parts/sheet.js";
+import { PLAIN_FORM, submitButton, typedIn } from "./parts/typing.js";
 import { Scene, screen } from "./scene.js";
 import { page, study } from "./study.js";
 import { text } from "./texts.js";
@@ -29,21 +30,24 @@ export function askConsent() {
 }
 
 export function askId() {
-  const input = el("input", { type: "text", id: "next-id", autocomplete: "off", maxlength: 500 });
-  const submit = (answer) => (input.value.trim() ? answer(input.value.trim()) : input.focus());
+  const box = el("input", { type: "text", id: "next-id", maxlength: 500, autocapitalize: "off" });
+  const label = el("label", { for: box.id }, text("next_participant.id_label"));
   const build = (answer) => {
-    input.addEventListener("keydown", ({ key }) => key === "Enter" && submit(answer));
-    const content = el(
-      "div",
-      { class: "prose" },
-      el("h1", {}, text("next_participant.id_title")),
-      el("p", {}, el("label", { for: input.id }, text("next_participant.id_label"))),
-      input,
+    const onsubmit = (event) => {
+      event.preventDefault();
+      if (typedIn(box)) answer(typedIn(box));
+      else box.focus();
+    };
+    const form = el(
+      "form",
+      { ...PLAIN_FORM, onsubmit },
+      el("div", { class: "prose" }, el("h1", {}, text("next_participant.id_title"))),
+      el("div", { class: "field" }, label, box),
+      el("div", { class: "actions" }, submitButton()),
     );
-    const go = button("continue", "button primary", () => submit(answer), text("general.continue"));
-    return sheet("next_id", content, [go]);
+    return sheet("next_id", form);
   };
-  return new Scene().ask(build, { onPaint: () => input.focus() });
+  return new Scene().ask(build, { onPaint: () => box.focus() });
 }
 
 /** Shows that something is under way. Returns a function that changes the explanation. */

@@ -9,6 +9,7 @@ from blick.participation.status_changes import erase, issue_resume_token
 from blick.storage.tables import tokens
 from blick.study.loading import load_study
 from blick.web.drafts import preview_page, store_preview
+from tests.browser.inspector import Inspector
 from tests.browser.link import dropped
 from tests.browser.participant import Participant, hurry
 from tests.support.browsers import axe_violations
@@ -146,7 +147,7 @@ def test_a_browser_whose_run_was_deleted_drops_its_queue_and_can_start_again(
     person.screen("page")
     way.site.act(erase, way.site.people()[0].id, "deleted")
     person.answer()
-    person.screen("deleted")
+    Inspector(person)(person.screen("deleted"))
     assert person.stored() == []
     person.act("retry")
     assert person.agree().screen().step == 0

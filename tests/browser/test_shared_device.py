@@ -3,9 +3,9 @@
 import pytest
 
 from blick.participation.status_changes import issue_resume_token
+from tests.browser.inspector import Inspector
 from tests.browser.link import dropped
 from tests.browser.participant import Participant, hurry
-from tests.support.browsers import axe_violations
 from tests.support.servers import Visitor
 
 
@@ -74,8 +74,7 @@ def test_with_ids_the_page_asks_who_is_next_and_the_last_can_come_back(browser, 
     person = Participant(browser, way.url + "?id=S1&room=2").agree()
     person.answer_until("choose")
     person.through_dialog("next_participant")
-    person.screen("next_id")
-    assert axe_violations(browser) == []
+    Inspector(person)(person.screen("next_id"))
     browser.refresh()
     give_id(person, "S2")
     assert person.agree().screen().step == 0

@@ -32,7 +32,7 @@ class OnePage:
         loader = scripts.pop("loader.js")
         first = _with_imports("main.js", scripts)
         sheets = [static / "base.css", *sorted(folder.glob("styles/*.css"))]
-        styles = "".join(map(_bare, sheets))
+        styles = "".join(map(_with_drawings, sheets))
         self._parts = {
             "styles": styles,
             "loader": loader,
@@ -64,6 +64,14 @@ class OnePage:
 
 def _bare(path: Path) -> str:
     return _FOR_READERS.sub("", path.read_text(encoding="utf-8"))
+
+
+def _with_drawings(sheet: Path) -> str:
+    def inlined(found: re.Match[str]) -> str:
+        drawing = b64encode((sheet.parent / found[1]).read_bytes()).decode()
+        return f'url("data:image/svg+xml;base64,{drawing}")'
+
+    return re.sub(r'url\("([^":]+\.svg)"\)', inlined, _bare(sheet))
 
 
 def _with_imports(path: str, scripts: dict[str, str]) -> set[str]:
