@@ -74,7 +74,7 @@ def load(new_place: NewPlace) -> Misses:
         milliseconds = (f"{1000 * each:.2f}" for each in (cuts[49], cuts[98], cpu / len(waits)))
         print_row(people, round(len(waits) / LOAD_SECONDS), *milliseconds, faults or "none")
         if faults or traffic.ledger.statuses.keys() != {200}:
-            yield f"{people} participants: {faults}, replies {crowd.ledger.statuses}"
+            yield f"{people} participants: {faults}, replies {traffic.ledger.statuses}"
     print(f"\nStarts in {start:.2f} s, stops in {stop:.2f} s, idles in {idle:.0f} MB (summed RSS).")
     if idle > IDLE_MEGABYTES:
         yield f"idle memory of {idle:.0f} MB"
