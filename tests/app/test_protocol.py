@@ -137,6 +137,13 @@ def test_after_withdrawal_only_the_tokens_hash_remains(site, either_database):
             assert trace not in stored
 
 
+def test_a_token_that_is_withdrawn_before_it_enrols_never_does(site, either_database):
+    app = site("sentences", url=either_database)
+    visitor = Visitor(app, "sentences")
+    assert [visitor.withdraw()[0], visitor.enrol()[0], visitor.withdraw()[0]] == [404, 410, 410]
+    assert app.people() == []
+
+
 def test_a_resume_token_continues_the_run_and_the_old_one_still_delivers(site):
     app = site()
     old = enrolled(app)

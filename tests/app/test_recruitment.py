@@ -9,8 +9,8 @@ from random import Random
 import pytest
 
 from blick.participation.enrolment import start_preview
-from blick.participation.status_changes import erase, exclude, include
-from blick.participation.tally import read_tally
+from blick.participation.status_changes import erase, exclude, free_slot, include
+from blick.participation.tally import read_pair_counts, read_tally
 from blick.study.recruitment import Recruitment
 from tests.support.servers import Visitor
 from tests.support.sites import edit, read_csv
@@ -85,6 +85,21 @@ def test_an_id_takes_part_once_and_gives_access_to_nothing(app):
     assert owner.enrol()[1]["saved"] == [0, 1, 2]
 
 
+def test_an_id_with_its_session_resumes_the_run_whatever_the_studys_state(app):
+    link = {"PROLIFIC_PID": "5f3a", "SESSION_ID": "s1"}
+    unfilled = {"PROLIFIC_PID": "other", "SESSION_ID": "{{%SESSION_ID%}}"}
+    owner, _ = arrive(app, **link), arrive(app, **unfilled)
+    owner.answer(owner.steps[:3])
+    app.set(state="closed")
+    for consent in (True, False):
+        assert Visitor(app, STUDY, link).enrol(consent=consent)[1]["saved"] == [0, 1, 2]
+    for params in (link | {"SESSION_ID": "s2"}, link | {"SESSION_ID": "é"}, unfilled):
+        assert arrive(app, **params).reply["error"] == "duplicate"
+        assert Visitor(app, STUDY, params).enrol(consent=False)[1]["error"] == "no_consent"
+        assert app.get(f"/api/studies/{STUDY}", query_string=params).json["state"] == "duplicate"
+    assert len(app.people()) == 2
+
+
 def test_ids_stay_out_of_the_data_set_and_come_in_the_payment_list(site, own_study):
     app = site(own_study("online", service='"link"\nkeep_parameters = ["section"]'))
     params = {"PROLIFIC_PID": "=secret-id", "SESSION_ID": "secret-session", "mail": "secret-mail"}
@@ -130,6 +145,66 @@ def test_withdrawal_exclusion_and_deletion_free_the_slot(app):
     for _ in range(4):
         arrive(app)
     assert slots(app)[-4:] == [0, 2, 3, 5]
+
+
+def test_a_hold_without_answers_lapses_within_minutes_unless_the_page_shows_life(app):
+    _, reading, answering, returned = (arrive(app) for _ in range(4))
+    answering.answer(answering.steps[:1])
+    returned.answer(returned.steps[:1])
+    app.wait(2)
+    reading.send()
+    app.wait(2)
+    assert [app.act(free_slot, app.people()[3].id) for _ in range(2)] == [True, False]
+    for _ in range(3):
+        arrive(app)
+    assert slots(app)[4:] == [0, 3, 4]
+
+
+@pytest.mark.parametrize("come_back", [False, True])
+def test_nobody_is_let_in_once_the_target_has_finished(app, come_back):
+    early = [arrive(app) for _ in range(2)]
+    if come_back:
+        app.wait(60)
+    for visitor in [
+        arrive(app),
+        arrive(app),
+        *(early if come_back else [arrive(app), arrive(app)]),
+    ]:
+        visitor.finish()
+    app.wait(60)
+    app.set(target=4)
+    assert arrive(app).reply["error"] == "full"
+    app.set(target=5)
+    assert ["error" in arrive(app).reply for _ in range(2)] == [False, True]
+
+
+def test_a_services_replacement_takes_the_place_of_someone_who_has_left(site, own_study):
+    app = site(own_study("online", service='"prolific"', code='"DONE"'))
+    app.set(target=2)
+    stays, leaves = (arrive(app, "ours", PROLIFIC_PID=name) for name in "ab")
+    leaves.answer(leaves.steps[:5])
+    assert arrive(app, "ours", PROLIFIC_PID="c").reply["error"] == "full"
+    app.wait(4)
+    stays.answer(stays.steps[:1])
+    arrive(app, "ours", PROLIFIC_PID="c")
+    assert arrive(app, "ours", PROLIFIC_PID="d").reply["error"] == "full"
+    assert slots(app) == [0, 1, 1]
+
+
+def test_rated_pairs_are_counted_and_follow_exclusion(site, either_database):
+    app = site("online", url=either_database)
+
+    def counts():
+        with app.database.read() as connection:
+            return Counter(read_pair_counts(connection, "online").values())
+
+    arrive(app, "online").finish()
+    assert counts() == {1: 60}
+    app.act(exclude, app.people()[0].id, "Asleep")
+    assert counts() == {}
+    arrive(app, "online").finish()
+    app.act(include, app.people()[0].id)
+    assert counts() == {2: 60}
 
 
 def test_someone_who_comes_back_late_finishes_as_surplus(app):

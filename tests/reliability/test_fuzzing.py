@@ -68,6 +68,8 @@ def test_any_token(server, token):
         optional={
             "params": st.dictionaries(st.sampled_from(["PROLIFIC_PID", "SESSION_ID", "id"]), text)
             | anything,
+            "version": numbers,
+            "unsent_tokens": st.lists(text | st.just("ab" * 16), max_size=2),
             "device": st.dictionaries(st.sampled_from(["width", "touch", "automated"]), anything),
         },
     ),

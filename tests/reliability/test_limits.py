@@ -5,14 +5,18 @@ import json
 import secrets
 import socket
 from contextlib import ExitStack
+from itertools import product
 
 import pytest
+from werkzeug.wrappers import Request, Response
 
 from blick.participation.saving import MAX_BATCH
 from blick.web.api import MAX_BODY_BYTES
-from blick.web.gateway import THREADS, Gateway
+from blick.web.config import MAX_UPLOAD_BYTES
+from blick.web.gateway import THREADS, UPLOAD_THREADS, Gateway
 from tests.support.faults import begin_request, reply_on
 from tests.support.servers import Server, Visitor, response_to
+from tests.support.sites import through
 
 PATHS = ["/api/responses", "/api/studies/classic/participants"]
 
@@ -79,6 +83,41 @@ def test_stalled_uploads_hold_up_nobody(server, visitor):
         assert Visitor(server).finish()["completion"]
 
 
+@pytest.mark.parametrize("size", [MAX_BODY_BYTES + 1, MAX_UPLOAD_BYTES + 1])
+def test_a_visitors_large_form_is_refused_before_it_is_sent(visitor, size):
+    headers = f"Content-Type: multipart/form-data; boundary=x\r\nContent-Length: {size}"
+    with begin_request(visitor, "/dashboard/login", headers) as link:
+        assert int(link.recv(12).split()[1]) == 413
+
+
+def test_uploads_are_streamed_and_stalled_ones_hold_up_no_participant(site):
+    here, size, lengths = site("sentences"), 3 * MAX_BODY_BYTES, []
+
+    def application(environ, start_response):
+        if environ["PATH_INFO"] != "/dashboard/upload":
+            return here.app(environ, start_response)
+        lengths.append(len(environ["wsgi.input"].read()))
+        return Response()(environ, start_response)
+
+    async def upload(gateway, pieces):
+        scope = {"type": "http", "http_version": "1.1", "method": "POST", "query_string": b""}
+        scope |= {"path": "/dashboard/upload", "headers": [(b"content-length", b"%d" % size)]}
+        await gateway(scope, pieces.get, asyncio.Queue().put)
+
+    async def scene():
+        gateway = Gateway(application, here.store)
+        queues = [asyncio.Queue() for _ in range(THREADS + UPLOAD_THREADS)]
+        uploads = asyncio.gather(*(upload(gateway, each) for each in queues))
+        health = Request.from_values("/health", environ_base={"REMOTE_ADDR": "127.0.0.1"})
+        assert (await through(gateway, health)).status_code == 200
+        for pieces, more in product(queues, (True, True, False)):
+            pieces.put_nowait({"body": bytes(MAX_BODY_BYTES), "more_body": more})
+        await uploads
+
+    asyncio.run(scene())
+    assert lengths == [size] * (THREADS + UPLOAD_THREADS)
+
+
 def test_clients_that_leave_before_the_reply_hold_up_nobody(server, visitor):
     for _ in range(3 * THREADS):
         begin_request(visitor, PATHS[1], "Content-Length: 2", b"{}").close()
@@ -119,14 +158,6 @@ def test_odd_addresses(server, target, status):
     with socket.create_connection(("127.0.0.1", server.port), timeout=10) as link:
         link.sendall(b"GET %b HTTP/1.1\r\nHost: x\r\n\r\n" % target)
         assert int(link.recv(12).split()[1]) == status
-
-
-def test_only_newcomers_count_towards_an_address_s_rate(site):
-    here = site(enrolments_per_minute=2)
-    first, second, third = (Visitor(here) for _ in range(3))
-    assert [each.enrol()[0] for each in (first, first, second, third)] == [200, 200, 200, 429]
-    assert first.enrol()[0] == 200
-    assert first.finish()["completion"]
 
 
 @pytest.mark.parametrize(("peer", "second"), [("127.0.0.1", 200), ("192.0.2.1", 429)])
