@@ -5,13 +5,15 @@ let covered = false;
 let awaySince = document.hidden ? performance.now() : null;
 let awayBefore = 0;
 
+export const isAway = () => awaySince !== null;
+
 /** For how long, since the page loaded, it has been out of sight. */
-export const awayMs = () => awayBefore + (awaySince === null ? 0 : performance.now() - awaySince);
+export const awayMs = () => awayBefore + (isAway() ? performance.now() - awaySince : 0);
 
 function update() {
   awayBefore = awayMs();
   awaySince = document.hidden || covered ? performance.now() : null;
-  changes.dispatchEvent(new Event(awaySince === null ? "back" : "away"));
+  changes.dispatchEvent(new Event(isAway() ? "away" : "back"));
 }
 
 document.addEventListener("visibilitychange", update);
@@ -25,5 +27,5 @@ export const onAway = (listener) => changes.addEventListener("away", listener);
 
 const next = (name) => new Promise((done) => changes.addEventListener(name, done, { once: true }));
 
-export const whenAway = () => (awaySince === null ? next("away") : Promise.resolve());
-export const whenInSight = () => (awaySince === null ? Promise.resolve() : next("back"));
+export const whenAway = () => (isAway() ? Promise.resolve() : next("away"));
+export const whenInSight = () => (isAway() ? next("back") : Promise.resolve());

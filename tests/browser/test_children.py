@@ -3,7 +3,9 @@
 import wave
 
 import pytest
+from werkzeug.wrappers import Response
 
+from tests.browser.exports import rows
 from tests.browser.participant import Participant, before_each_page, hurry, reduce_motion
 from tests.support.browsers import set_viewport
 
@@ -94,6 +96,18 @@ def test_the_system_picks_the_voice_where_every_voice_claims_to_be_the_default(c
     child.answer_until("ask")
     assert voice_among("Samantha") == "Samantha"
     assert voice_among("Bubbles", "Samantha") is None
+
+
+@pytest.mark.parametrize("sound", [b"", b"no sound at all"])
+def test_a_recording_that_cannot_play_is_reported(browser, recorded, sound):
+    recorded.spoil(".wav", lambda request, deliver: Response(sound, mimetype="audio/wav"))
+    child = listening(browser, recorded)
+    child.answer_until("ask")
+    assert any(words.startswith("See? It's a") for words in sentences(child))
+    assert "could not be played" in child.text("#notice")
+    child.answer()
+    [row] = rows(child, recorded, "participants.csv")
+    assert "unplayed_recording" in row["flags"]
 
 
 def test_an_attention_check_is_spoken(browser, link, own_study):

@@ -79,14 +79,16 @@ def test_enter_moves_on_a_reload_keeps_answers_and_a_choice_can_be_cleared(brows
 
 @pytest.mark.parametrize(("language", "ambiguous"), [("en", "1,000"), ("de", "1.000")])
 def test_numbers_are_read_as_people_write_them(begin, language, ambiguous):
-    person, _ = begin({"n": 'prompt = "How many?"\ntype = "number"'}, language=f'"{language}"')
     numbers = {"+20": 20, ".5": 0.5, "−3": -3, "–3,25": -3.25, "7.": 7, "0,125": 0.125}
     numbers |= {"\u200e-\u0663\u066b\u0665": -3.5, "\u096a\u096e": 48, "\uff14\uff18": 48}
-    numbers |= dict.fromkeys([ambiguous, ".", "-", "2²", "½", "1e3", "1 2", "1.2.3", "9" * 15])
-    read = person.run(
-        "return import(arguments[0]).then(({ parseNumber }) =>"
-        "  arguments[1].map(parseNumber).map((number) => Number.isNaN(number) ? null : number))",
-        person.url.split("/s/")[0] + "/static/participant/parts/typing.js",
-        list(numbers),
-    )
-    assert dict(zip(numbers, read, strict=True)) == numbers
+    others = [ambiguous, ".", "-", "2²", "½", "1e3", "1 2", "1.2.3", "9" * 15]
+    questions = {f"n{place}": 'prompt = "How many?"\ntype = "number"' for place in range(9)}
+    person, way = begin(questions, language=f'"{language}"')
+    fill = "document.querySelectorAll('input').forEach((box, n) => box.value = arguments[0][n])"
+    person.run(fill, others)
+    person.act("submit", leaving=False)
+    assert person.text().count("Please enter a number.") == len(others)
+    person.run(fill, list(numbers))
+    person.act("submit")
+    [row] = rows(person, way, "participants.csv")
+    assert [float(row[name]) for name in questions] == list(numbers.values())

@@ -25,9 +25,10 @@ export function confirmed(parent, { title, body, confirm, grave = false, adultsO
     // A child who taps about should not be able to end the run.
     const box = el("input", { type: "checkbox", onchange: () => (yes.disabled = !box.checked) });
     yes.disabled = adultsOnly;
+    const onclose = () => dialog.isConnected && close(false);
     const dialog = el(
       "dialog",
-      { class: "card", "aria-labelledby": "dialog-title", oncancel: () => close(false) },
+      { class: "card", "aria-labelledby": "dialog-title", onclose },
       el("h2", { id: "dialog-title" }, title),
       el("p", {}, body),
       adultsOnly && el("label", { class: "option" }, box, text("next_participant.adult")),

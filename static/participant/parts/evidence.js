@@ -55,12 +55,12 @@ function splitRepeats(objects) {
 
 /** A caption with the pictures that it is about. */
 export function statement({ role }, caption, frames) {
-  const attributes = { class: "pictures", role: "group", "aria-label": text("labels.examples") };
+  const label = text(role === "example" ? "labels.examples" : "labels.pictures");
   return el(
     "div",
     { class: "bubble statement", "data-role": role },
     el("p", {}, caption),
-    el("div", attributes, frames),
+    el("div", { class: "pictures", role: "group", "aria-label": label }, frames),
   );
 }
 
@@ -72,7 +72,8 @@ export function statements(step) {
       const count = objects.length;
       if (objects[0] !== objects[1]) return statement(group, captionOf(group, count), frames);
       // Three copies must not pass for three things that look alike.
-      for (const copy of frames.slice(1)) copy.append(el("span", { class: "same" }, icon("equals")));
+      for (const copy of frames.slice(1))
+        copy.append(el("span", { class: "same" }, icon("equals")));
       const isExample = group.role === "example";
       const caption = isExample ? rich("evidence.repeated", { ...group, count }) : captionOf(group);
       return statement(group, caption, frames);

@@ -39,7 +39,10 @@ const TYPES = {
     const points = Array.from({ length: max - min + 1 }, (_, index) => min + index);
     const { inputs, options, ticked } = ticks("radio", points, attributes);
     const describe = (input, end) =>
-      input.setAttribute("aria-describedby", `${attributes.name}-${end} ${attributes.name}-problem`);
+      input.setAttribute(
+        "aria-describedby",
+        `${attributes.name}-${end} ${attributes.name}-problem`,
+      );
     describe(inputs[0], "low");
     describe(inputs.at(-1), "high");
     const row = el("div", { class: "points" }, options);

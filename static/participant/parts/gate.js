@@ -2,6 +2,7 @@
 
 import { el } from "../dom.js";
 import { screen } from "../scene.js";
+import { isAway, whenInSight } from "../sight.js";
 import { line, text } from "../texts.js";
 import { needsTap, speak } from "../voice.js";
 import { onward, puppet } from "./sheet.js";
@@ -13,11 +14,15 @@ export function waitForTap(scene, title = line("general.ready"), label = text("t
   return scene.ask(build, { onPaint: () => needsTap() || speak(title) });
 }
 
-/** `scene.ask`, with the lines said aloud if the study has speech. */
+/** `scene.ask`, with the lines said aloud if the study has speech, and again if cut short. */
 export async function askAloud(scene, lines, build, { onKey, onPaint } = {}) {
   if (needsTap()) await waitForTap(scene);
+  const sayInFull = async () => {
+    await scene.until(speak(...lines));
+    if (isAway()) scene.until(whenInSight()).then(sayInFull);
+  };
   const start = () => {
-    speak(...lines);
+    sayInFull();
     onPaint?.();
   };
   return scene.ask(build, { onKey, onPaint: start });

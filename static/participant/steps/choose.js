@@ -46,7 +46,8 @@ async function select(step, scene) {
 
 function feedback(step, scene, chosen) {
   const { correct } = step;
-  const isRight = chosen.length === correct.length && chosen.every((each) => correct.includes(each));
+  const isRight =
+    chosen.length === correct.length && chosen.every((each) => correct.includes(each));
   const { lines, nodes } = verdict(isRight, correct.length ? "feedback.marked" : "feedback.none");
   return comment(scene, lines, (next) => {
     const choices = grid(step.objects);

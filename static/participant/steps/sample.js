@@ -20,7 +20,11 @@ async function pickExamples(step, scene, { request, hint }) {
   return askAloud(scene, [request, hint], (answer) =>
     board("sample", {
       lesson: lesson(step),
-      question: [el("h1", {}, request.nodes), el("p", { class: "hint" }, hint.nodes), counter(step)],
+      question: [
+        el("h1", {}, request.nodes),
+        el("p", { class: "hint" }, hint.nodes),
+        counter(step),
+      ],
       ...picker(step, step.candidates, answer),
     }),
   );
