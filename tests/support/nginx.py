@@ -1,16 +1,14 @@
 """nginx on this machine, with the configuration that docs/server.md gives."""
 
 import re
-import socket
 import ssl
 import subprocess
-import time
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from types import SimpleNamespace
 
-from tests.support.programs import find_program
+from tests.support.programs import find_program, listening
 from tests.support.servers import free_port
 
 MANUAL = Path(__file__).parents[2] / "docs" / "server.md"
@@ -35,19 +33,19 @@ http {{
 
 def documented_site(servers, prefix, port, folder):
     [site] = re.findall(r"(?s)```nginx\n(.*?)```", MANUAL.read_text(encoding="utf-8"))
-    [upstream] = re.findall(r"server 127.0.0.1:8000.*;", site)
-    changes = {
-        upstream: "".join(upstream.replace("8000", str(each.port)) for each in servers),
-        "listen 80 ": f"listen 127.0.0.1:{free_port()} ",
-        "listen 443 ": f"listen 127.0.0.1:{port} ",
-        "/etc/letsencrypt/live/lab.example.org": str(folder),
-        "location / {\n": f"location {prefix}/ {{\n",
-        'X-Forwarded-Prefix ""': f'X-Forwarded-Prefix "{prefix}"',
-    }
+    upstream = "".join(f"server 127.0.0.1:{each.port} fail_timeout=1s;" for each in servers)
+    changes = {"/words": prefix, "http://127.0.0.1:8000": "http://blick"}
     for old, new in changes.items():
         assert old in site
         site = site.replace(old, new)
-    return site
+    return f"""
+        upstream blick {{ {upstream} }}
+        server {{
+            listen 127.0.0.1:{port} ssl;
+            ssl_certificate {folder}/fullchain.pem;
+            ssl_certificate_key {folder}/privkey.pem;
+            {site}
+        }}"""
 
 
 def sign_own_certificate(folder):
@@ -71,17 +69,5 @@ def nginx_before(servers, prefix=""):
             return "".join(log.read_text(encoding="utf-8") for log in folder.glob("*.log"))
 
         command = [nginx, "-p", folder, "-c", "nginx.conf", "-e", "error.log"]
-        with subprocess.Popen(command) as process:
-            try:
-                while not is_listening(port):
-                    assert process.poll() is None, logs()
-                    time.sleep(0.02)
-                yield SimpleNamespace(url=f"https://127.0.0.1:{port}{prefix}", tls=tls, logs=logs)
-            finally:
-                process.terminate()
-
-
-def is_listening(port):
-    with suppress(OSError), socket.create_connection(("127.0.0.1", port)):
-        return True
-    return False
+        with listening(command, port):
+            yield SimpleNamespace(url=f"https://127.0.0.1:{port}{prefix}", tls=tls, logs=logs)
