@@ -11,7 +11,7 @@ import psycopg
 import pytest
 
 from blick.storage.engines import WAIT_SECONDS
-from tests.support.crowd import Crowd, exported_responses, rows_of
+from tests.support.crowd import Traffic, exported_responses, rows_of
 from tests.support.experimenter import Experimenter, first_password
 from tests.support.faults import unreliable_link
 from tests.support.servers import Visitor, run_blick
@@ -29,7 +29,7 @@ def health(server):
 
 def test_the_ledger_notices_a_lost_and_an_altered_response(serve, tmp_path):
     server = serve()
-    with Crowd(server.url, 1, batch=1000, people=1) as crowd:
+    with Traffic(server.url, 1, batch=1000, people=1) as crowd:
         crowd.wait_until(lambda ledger: ledger.finished)
     with closing(sqlite3.connect(server.data / "blick.db")) as database, database:
         database.execute("DELETE FROM responses WHERE step = 100")
@@ -39,7 +39,7 @@ def test_the_ledger_notices_a_lost_and_an_altered_response(serve, tmp_path):
 
 def test_kills_under_load(serve, either_database, tmp_path):
     server, rng = serve(database=either_database), random.Random(1)
-    with Crowd(server.url, 16, batch=8) as crowd:
+    with Traffic(server.url, 16, batch=8) as crowd:
         for _ in range(2):
             crowd.wait_for_saves(rng.randrange(2000, 4000))
             server.kill()
@@ -51,7 +51,7 @@ def test_kills_under_load(serve, either_database, tmp_path):
 
 def test_a_crash_and_restart_of_postgresql(serve, postgres, postgres_url, tmp_path):
     server = serve(database=postgres_url)
-    with Crowd(server.url, 16, batch=4) as crowd:
+    with Traffic(server.url, 16, batch=4) as crowd:
         crowd.wait_for_saves(1000)
         postgres.crash()
         try:
@@ -76,7 +76,7 @@ def test_a_full_disk(serve, tmp_path):
             process.rlimit(psutil.RLIMIT_FSIZE, (size, psutil.RLIM_INFINITY))
 
     limit_files_to(1_500_000)
-    with Crowd(server.url, 16) as crowd:
+    with Traffic(server.url, 16) as crowd:
         crowd.wait_until(lambda ledger: ledger.statuses[503] > 100)
         assert health(server) == 503
         limit_files_to(psutil.RLIM_INFINITY)
@@ -98,7 +98,7 @@ def locked(server, url):
 
 def test_a_locked_database(serve, either_database, tmp_path):
     server = serve(database=either_database)
-    with Crowd(server.url, 32) as crowd:
+    with Traffic(server.url, 32) as crowd:
         crowd.wait_until(lambda ledger: ledger.enrolled == 32)
         with locked(server, either_database):
             assert server.http.request("GET", f"{server.url}/s/classic").status == 200
@@ -113,7 +113,7 @@ def test_dropped_repeated_delayed_and_reordered_requests(serve, either_database,
     server = serve(database=either_database)
     with (
         unreliable_link(server.url) as (url, mishaps),
-        Crowd(url, 16, batch=40, people=16) as crowd,
+        Traffic(url, 16, batch=40, people=16) as crowd,
     ):
         crowd.wait_until(lambda ledger: ledger.finished == 16)
     assert all(mishaps[kind] for kind in ("lose request", "lose reply", "repeat", "overtaken"))
@@ -148,7 +148,7 @@ def test_200_enrol_at_once_from_one_address_and_are_assigned_evenly(
     serve, either_database, tmp_path
 ):
     server = serve("order-effects", database=either_database)
-    with Crowd(server.url, 200, "order-effects", batch=1000, people=200) as crowd:
+    with Traffic(server.url, 200, "order-effects", batch=1000, people=200) as crowd:
         crowd.wait_until(lambda ledger: ledger.finished == 200)
     assert 429 not in crowd.ledger.statuses
     assert_nothing_lost(crowd, server, tmp_path)
@@ -159,9 +159,9 @@ def test_200_enrol_at_once_from_one_address_and_are_assigned_evenly(
 
 def test_an_export_a_report_and_a_backup_during_load(serve, either_database, tmp_path):
     server = serve(database=either_database)
-    with Crowd(server.url, 4, batch=1000, people=4) as earlier:
+    with Traffic(server.url, 4, batch=1000, people=4) as earlier:
         earlier.wait_until(lambda ledger: ledger.finished == 4)
-    with Crowd(server.url, 4, pause=0.02, after=earlier) as crowd:
+    with Traffic(server.url, 4, pause=0.02, after=earlier) as crowd:
         crowd.wait_for_saves(200)
         before = crowd.ledger.so_far()
         during = server.export(tmp_path / "during")

@@ -8,7 +8,7 @@ import psutil
 import pytest
 
 from blick.web.gateway import BODY_SECONDS
-from tests.support.crowd import Crowd
+from tests.support.crowd import Traffic
 from tests.support.faults import begin_request, reply_on
 from tests.support.servers import Server, Visitor, run_blick
 
@@ -38,7 +38,7 @@ def test_a_stop_is_quiet_and_prompt_and_loses_nothing(server, send, number, tmp_
     body = json.dumps({"responses": []}).encode()
     with (
         begin_request(visitor, "/api/responses", f"Content-Length: {len(body)}") as under_way,
-        Crowd(server.url, 8) as crowd,
+        Traffic(server.url, 8) as crowd,
     ):
         crowd.wait_for_saves(200)
         said = server.output()
