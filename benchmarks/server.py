@@ -1,10 +1,11 @@
 """The server's figures in docs/performance.md. Exits 1 if a response is lost or a bound is passed.
 
-    python -m benchmarks.server [load] [size] [kills] [--database sqlite|postgresql]
+    python -m benchmarks.server [load] [size] [pairs] [kills] [--database sqlite|postgresql]
 
-With no argument, all three run on both databases. Every participant is simulated.
+With no argument, all four run on both databases. Every participant is simulated.
 """
 
+import csv
 import os
 import random
 import sys
@@ -12,6 +13,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import partial
+from itertools import combinations
 from pathlib import Path
 from statistics import median, quantiles
 from tempfile import TemporaryDirectory
@@ -20,6 +22,9 @@ import click
 
 from benchmarks.measuring import cost_of, fill, print_heading, print_row
 from blick.storage.location import Location
+from blick.storage.schema import opened
+from blick.storage.tables import pair_counts
+from blick.study.folders import copy_study, find_study
 from tests.support.crowd import Traffic
 from tests.support.postgres import running_cluster
 from tests.support.servers import Server, Visitor
@@ -29,14 +34,16 @@ KILLS = 30
 IDLE_MEGABYTES = 150
 # How many times more a call, or an export's memory, may cost in the large study.
 GROWTH = 1.5
+OBJECTS = 500
+GROWTH_WITH_PAIRS = 1.3
 
 NewPlace = Callable[[], Location]
 Misses = Iterator[str]
 
 
 @contextmanager
-def serving(location: Location) -> Iterator[Server]:
-    server = Server(location.data, database=location.url)
+def serving(location: Location, *studies: Path) -> Iterator[Server]:
+    server = Server(location.data, studies, location.url)
     try:
         yield server.start()
     finally:
@@ -117,6 +124,47 @@ def size(new_place: NewPlace) -> Misses:
             yield f"{call} slows down as the study grows"
 
 
+def with_many_objects(folder: Path) -> list[str]:
+    """Makes a copy of `online` with further test objects, and names them all."""
+    copy_study(find_study("online"), folder)
+    table = folder / "objects.csv"
+    with table.open(encoding="utf-8", newline="") as file:
+        rows = [row | {"rated_as": ""} for row in csv.DictReader(file)]
+    tests = [row for row in rows if row["set"] == "test"]
+    name = next(iter(rows[0]))
+    rows += [tests[n % len(tests)] | {name: f"further-{n}"} for n in range(OBJECTS - len(rows))]
+    with table.open("w", encoding="utf-8", newline="") as file:
+        writer = csv.DictWriter(file, list(rows[0]))
+        writer.writeheader()
+        writer.writerows(rows)
+    return sorted(row[name] for row in rows)
+
+
+def pairs(new_place: NewPlace) -> Misses:
+    """Whole runs of two calls each, so that little but the totals' cost is in them."""
+    fresh, rated = new_place(), new_place()
+    folder = fresh.data.with_name("many")
+    names = with_many_objects(folder)
+    with serving(fresh, folder) as none, serving(rated, folder) as every:
+        with opened(rated) as database, database.write() as connection:
+            rows = [
+                {"study": "many", "first": first, "second": second, "ratings": 1}
+                for first, second in combinations(names, 2)
+            ]
+            connection.execute(pair_counts.insert(), rows)
+        spent = {none: 0.0, every: 0.0}
+        for run in range(101):
+            for server in spent:
+                before = cpu_seconds(server)
+                Visitor(server, "many").finish()
+                spent[server] += (cpu_seconds(server) - before) * (run > 0)
+    ratio = spent[every] / spent[none]
+    print_heading("Server CPU ms a run", "No pair rated", f"All {len(rows):,} rated", "Ratio")
+    print_row(f"{OBJECTS} objects", *(f"{10 * s:.1f}" for s in spent.values()), f"{ratio:.2f}")
+    if ratio > GROWTH_WITH_PAIRS:
+        yield "a run costs more once many pairs are rated"
+
+
 def kills(new_place: NewPlace) -> Misses:
     rng = random.Random(0)
     with serving(new_place()) as server:
@@ -155,7 +203,7 @@ def places(database: str) -> Iterator[NewPlace]:
         yield new_place
 
 
-PARTS = {"load": load, "size": size, "kills": kills}
+PARTS = {"load": load, "size": size, "pairs": pairs, "kills": kills}
 
 
 @click.command(help=__doc__)
