@@ -31,11 +31,14 @@ export function closeInput() {
 
 /** Call when the screen has just been painted. */
 export function openInput(keyHandler) {
-  opening = setTimeout(() => {
+  const open = () => {
     main.dataset.ready = "";
     openSince = performance.now();
     onKey = keyHandler;
-  }, LOOK_MS);
+  };
+  // Before the page's first press there is no second one to guard against.
+  if (lastInputTime) opening = setTimeout(open, LOOK_MS);
+  else open();
 }
 
 // Safari can stamp a key, and so the click that it makes, with 0. Only a pointer's stamp is used.
