@@ -126,7 +126,10 @@ async function enrol(token, consent) {
     // After an outage the server would take them for dropouts, and give their slots away.
     unsent_tokens: earlierTokens(token).slice(0, MAX_EARLIER),
   };
-  const onTrouble = () => explain(text("general.no_connection"));
+  const onTrouble = () => {
+    body.after_outage = page.shared_device;
+    explain(text("general.no_connection"));
+  };
   const reply = post(`${studyPath}/participants`, token, body, { onTrouble, signal: scene.signal });
   const [session, { run }] = await scene.until(Promise.all([reply, import("./run.js")]));
   return { session, run };

@@ -41,13 +41,14 @@ def test_unsent_answers_and_their_slot_outlast_a_long_outage(browser, way):
     assert saved(way) == [(None, 0, 5), (None, 1, 1)]
 
 
-def test_the_next_person_gets_consent_while_the_server_is_down(browser, way):
+def test_the_next_person_gets_consent_while_the_server_is_down_and_no_one_elses_slot(browser, way):
     person = Participant(browser, way.url).agree()
     person.answer_until("choose")
     person.wait_until_sent()
     way.spoil("/", dropped)
     person.through_dialog("next_participant")
-    person.agree().screen("connecting")
+    person.agree().wait_for("document.querySelector('main [role=status]')?.innerText")
+    way.site.wait(120)
     way.mend()
     assert person.screen().step == 0
     assert saved(way) == [(None, 0, 2), (None, 1, 0)]

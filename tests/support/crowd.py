@@ -161,8 +161,5 @@ class Traffic:
         raise _LeftError
 
 
-Crowd = Traffic
-
-
 class _LeftError(Exception):
     pass

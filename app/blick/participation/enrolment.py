@@ -42,17 +42,19 @@ class Arrival:
     version: int | None = None
     # Earlier people at the same device, whose answers are still on their way.
     unsent_tokens: list[str] = field(default_factory=list)
+    # The device has had to wait for the server, as the lab's other devices will have.
+    after_outage: bool = False
     simulated: bool = False
     seed: int = field(default_factory=lambda: secrets.randbits(62))
 
 
 def admission(
-    connection: sa.Connection, row: Any, study: Study, now_ms: int
+    connection: sa.Connection, row: Any, study: Study, now_ms: int, after_outage: bool = False
 ) -> tuple[str, int | None]:
     """What a newcomer meets (open, paused, closed or full), and if it is open their slot."""
     if row.archived or row.state != "open":
         return "closed" if row.archived else row.state, None
-    slot = slots.next_slot(connection, study, row.target, now_ms)
+    slot = slots.next_slot(connection, study, row.target, now_ms, after_outage)
     return "full" if slot is None else "open", slot
 
 
@@ -86,7 +88,9 @@ def enrol(store: Store, name: str, arrival: Arrival, served: bool = True) -> Non
         if study.settings.recruitment.lacks_id(arrival.params) and not arrival.simulated:
             raise RefusalError("no_id")
         _mark_seen(connection, arrival.unsent_tokens, now_ms)
-        state, slot = admission(connection, row, study, now_ms) if served else ("closed", None)
+        if not served:
+            raise RefusalError("closed")
+        state, slot = admission(connection, row, study, now_ms, arrival.after_outage)
         if slot is None:
             raise RefusalError(state)
         plan = schedule(study, slot, arrival.seed)

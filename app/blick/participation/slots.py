@@ -58,21 +58,27 @@ def finishers(connection: sa.Connection, name: str) -> int:
 
 
 def next_slot(
-    connection: sa.Connection, study: Study, target: int | None, now_ms: int
+    connection: sa.Connection, study: Study, target: int | None, now_ms: int, after_outage: bool
 ) -> int | None:
-    """The slot for a newcomer, or None if the study is full."""
+    """The slot for a newcomer, or None if the study is full.
+
+    Just after an outage, the quiet may only have been cut off, and keep their slots.
+    """
     held_since = sa.case((~is_quiet(study, now_ms), participants.c.last_seen_ms))
     unfilled = connection.execute(
-        sa.select(slots.c.number, held_since)
+        sa.select(slots.c.number, slots.c.participant, held_since)
         .outerjoin(participants, _HOLDER)
         .where(of_current_design(study.name), slots.c.filled == sa.false())
     ).all()
-    held = [(seen_ms, number) for number, seen_ms in unfilled if seen_ms is not None]
+    held = [(seen_ms, number) for number, _, seen_ms in unfilled if seen_ms is not None]
     places = None if target is None else target - finishers(connection, study.name)
     if places is None or len(held) < places:
-        if freed := [number for number, seen_ms in unfilled if seen_ms is None]:
-            return int(min(freed))
-        return slots_used(connection, study.name)
+        freed = [
+            number
+            for number, holder, seen_ms in unfilled
+            if holder is None or (seen_ms is None and not after_outage)
+        ]
+        return int(min(freed)) if freed else slots_used(connection, study.name)
     if held and len(held) == places and study.settings.recruitment.replaces_dropouts:
         seen_ms, number = min(held)
         if now_ms - seen_ms > SILENCE_MS:

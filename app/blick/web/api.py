@@ -34,6 +34,7 @@ class _Enrolment(msgspec.Struct):
     device: Device = Device()
     version: int | None = None
     unsent_tokens: Annotated[list[str], msgspec.Meta(max_length=100)] = []
+    after_outage: bool = False
 
 
 class _Flag(msgspec.Struct):
@@ -67,7 +68,9 @@ def api_blueprint(store: Store, config: ServerConfig) -> Blueprint:
             row = _study(connection, name)
         if (known := _resumed(store, hashed, name)) is not None:
             return _zipped(known)
-        arrival = Arrival(_token(), body.params, body.device, body.version, body.unsent_tokens)
+        arrival = Arrival(
+            _token(), body.params, body.device, body.version, body.unsent_tokens, body.after_outage
+        )
         if body.consent:
             count_new_token()
             enrol(store, name, arrival, is_served(row, config.studies))
