@@ -31,7 +31,7 @@ function isBeingCopied(part) {
   return !selection.isCollapsed && part.contains(selection.anchorNode);
 }
 
-export function keepUpToDate() {
+export function keepUpToDate(afterRefresh) {
   const parts = [...document.querySelectorAll("[data-live]")];
   const shown = new Map(parts.map((part) => [part, fingerprint(part)]));
   const offline = document.getElementById("offline");
@@ -51,11 +51,9 @@ export function keepUpToDate() {
       const fresh = page.getElementById(part.id);
       if (!fresh || fingerprint(fresh) === shown.get(part) || isBeingCopied(part)) continue;
       shown.set(part, fingerprint(fresh));
-      const awaited = part.matches(":target > :has([data-busy])");
       swap(part, fresh);
-      // The file that was asked for on this page downloads as soon as it is ready.
-      if (awaited) part.querySelector("[data-awaited]")?.click();
     }
+    afterRefresh();
   }
 
   async function tick() {

@@ -1,3 +1,4 @@
+import { downloadWhatIsReady, rememberWishes } from "./downloads.js";
 import { keepUpToDate } from "./live.js";
 
 function offerCopying(button) {
@@ -21,6 +22,11 @@ function enterDemo(form) {
   form.submit();
 }
 
+for (const line of document.querySelectorAll(".address")) {
+  line.style.setProperty("--letters", line.textContent.length);
+}
+rememberWishes();
+downloadWhatIsReady();
 document.querySelectorAll("[data-copy]").forEach(offerCopying);
 document.querySelectorAll("form[data-demo]").forEach(enterDemo);
-if (document.querySelector("[data-live]:not(#heading)")) keepUpToDate();
+if (document.querySelector("[data-live]:not(#heading)")) keepUpToDate(downloadWhatIsReady);

@@ -1,10 +1,12 @@
 """An experimenter's browser without the browser: it keeps cookies, reads pages and sends forms."""
 
 import time
+from contextlib import closing
 
 import lxml.html
 from werkzeug.test import Client
 
+from blick.monitoring.demonstration import Crowd
 from tests.support.servers import Visitor
 
 PASSWORD = "a password for tests"
@@ -33,11 +35,17 @@ def starter(site, steps=0, params=None):
     return visitor
 
 
+def simulate(site, study, *shares):
+    with closing(Crowd(site.location, study, site.now_ms)) as crowd:
+        for share in shares:
+            crowd.take_part(share)
+
+
 class Desk:
     def __init__(self, site, address="127.0.0.1", headers=None):
         self.site, self.headers = site, headers or {}
         self.client, self.environ = Client(site.client.application), {"REMOTE_ADDR": address}
-        self.home = f"/studies/{site.names[0]}"
+        self.home = "/".join(["/studies", *site.names[:1]])
         self.token = None
 
     def open(self, method, path, **options):
@@ -72,12 +80,12 @@ class Desk:
         self.take_token()
         reply = self.post(path, name=name, password=password)
         if reply.status_code == 303:
-            self.take_token(f"{self.home}/log")
+            self.take_token("/studies")
         return reply
 
     @property
     def logged_in(self):
-        return self.get(f"{self.home}/log").status_code == 200
+        return self.get("/studies").status_code == 200
 
     def job(self, kind):
         """The job's part of the downloads page, once it has stopped running."""

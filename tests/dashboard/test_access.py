@@ -47,14 +47,15 @@ def test_every_route_refuses_a_visitor_who_is_not_logged_in(desk):
         assert reply.location.partition("?")[0] == "/dashboard/login"
         assert "private-id" not in reply.text
 
-    # The same addresses do lead somewhere, and a login alone changes nothing.
+    # A login alone changes nothing, and the same addresses do lead somewhere.
     for method, path in walk:
-        if method == "GET":
-            assert "/login" not in (admin.get(path).location or ""), path
         if method == "POST":
             for token in ("", visitor.token):
                 assert admin.post(path, **FIELDS, csrf_token=token).status_code == 400, path
     assert everything(admin.site) == before
+    for method, path in walk:
+        if method == "GET":
+            assert "/login" not in (admin.get(path).location or ""), path
 
 
 def test_a_login_needs_its_form_and_the_right_password(desk):
@@ -143,7 +144,16 @@ def test_behind_a_proxy_links_keep_its_prefix_and_cookies_are_secure(desk, prefi
     cookie = Desk(admin.site, headers=admin.headers).get("/login").headers["Set-Cookie"]
     assert {"Secure", "HttpOnly", "SameSite=Lax", "Path=/lab/dashboard"} <= set(cookie.split("; "))
     person = f"/participants/{admin.site.people()[0].code}"
-    for path in ("", "/participants", person, "/downloads", "/log", "/projector"):
+    for path in (
+        "",
+        "/participants",
+        person,
+        "/payments",
+        "/report",
+        "/downloads",
+        "/log",
+        "/projector",
+    ):
         for _, _, link, _ in admin.page(path).iterlinks():
             assert link.startswith(("/lab/dashboard/", "/lab/static/", "/lab/assets/")), link
     overview = admin.page()

@@ -12,8 +12,7 @@ import sqlalchemy as sa
 from openpyxl import load_workbook
 
 from blick.monitoring import runner
-from blick.monitoring.jobs import SILENT_SECONDS, request_job
-from blick.monitoring.scratch import PREFIX
+from blick.monitoring.jobs import SILENT_SECONDS, Order, request_job
 from blick.storage.dashboard_tables import job_parts
 from tests.dashboard.desk import finisher, rows, starter, text
 
@@ -45,7 +44,10 @@ def test_every_format_downloads(desk, own_study, temporary):
     assert payments.headers["Content-Disposition"] == (
         "attachment; filename*=UTF-8''w%C3%B6rter-2027-01-15-payments.csv"
     )
-    assert rows(admin.page("/log"))[0][1:] == ["admin", "asked for the payment list"]
+    assert [entry[1:] for entry in rows(admin.page("/log"))[:2]] == [
+        ["admin", "downloaded the payment list"],
+        ["admin", "asked for the payment list"],
+    ]
     assert list(temporary.iterdir()) == []
     assert admin.post(f"{admin.home}/downloads/pdf").status_code == 404
     assert admin.get(f"{admin.home}/downloads/payments/data.zip").status_code == 404
@@ -63,14 +65,40 @@ def test_any_server_has_the_file_until_someone_in_it_withdraws(desk, either_data
 
     starter(site).withdraw()
     assert other.get(path).status_code == 200
-    assert "Out of date" not in text(other.job("dataset"))
-    finisher(site, minutes=1)
     assert "Out of date" in text(other.job("dataset"))
 
     leaving.withdraw()
     assert stored_parts(site) == 0
     assert other.get(path).status_code == 404
     assert "Someone withdrew" in text(other.job("dataset"))
+
+
+def test_a_kept_file_is_current_until_anything_in_it_would_differ(
+    desk, either_database, monkeypatch
+):
+    monkeypatch.setattr(runner.Runner, "_export", lambda *given: given[-1].write_text("data"))
+    admin = desk("children", url=either_database)
+    site = admin.site
+    slow, excluded, _ = starter(site), starter(site), finisher(site)
+    _, excluded_page, finished_page = (f"/participants/{p.code}" for p in site.people())
+
+    def outdates(change):
+        admin.download("dataset")
+        assert "Out of date" not in text(admin.job("dataset"))
+        change()
+        return "Out of date" in text(admin.job("dataset"))
+
+    assert outdates(lambda: starter(site))
+    assert outdates(lambda: slow.answer(slow.steps[:1]))
+    assert outdates(slow.finish)
+    assert outdates(lambda: finisher(site))
+    assert outdates(lambda: starter(site).withdraw())
+    assert outdates(lambda: admin.act(f"{excluded_page}/exclude", reason="pilot"))
+    assert outdates(lambda: excluded.answer(excluded.steps[:1]))
+    assert outdates(lambda: admin.act(f"{excluded_page}/include"))
+    assert not outdates(lambda: admin.act(f"{finished_page}/include"))
+    assert not outdates(lambda: admin.act("/preview"))
+    assert not outdates(lambda: admin.act("/state", state="paused"))
 
 
 def test_a_withdrawal_while_it_is_being_made_starts_it_again(desk, monkeypatch):
@@ -118,18 +146,10 @@ def test_a_job_runs_once_at_low_priority_and_explains_its_failure(desk, postgres
     assert list(temporary.iterdir()) == []
 
 
-def test_a_killed_servers_job_fails_and_its_folder_is_removed(desk, site, temporary):
+def test_a_killed_servers_job_fails_and_can_be_asked_for_again(desk):
     admin = desk("children")
-    request_job(admin.site.database, "children", "dataset")
+    request_job(admin.site.database, Order("children", "dataset"))
     assert "Waiting" in text(admin.page("/downloads"))
     admin.site.wait((SILENT_SECONDS + 1) / 60)
     assert "The server stopped" in text(admin.job("dataset"))
-    assert request_job(admin.site.database, "children", "dataset")
-
-    abandoned, in_use = temporary / f"{PREFIX}old", temporary / f"{PREFIX}new"
-    for folder in (abandoned, in_use):
-        folder.mkdir()
-        (folder / "choices.csv").touch()
-    os.utime(abandoned, (0, time.time() - SILENT_SECONDS - 1))
-    site("children")
-    assert list(temporary.iterdir()) == [in_use]
+    assert request_job(admin.site.database, Order("children", "dataset"))

@@ -1,19 +1,23 @@
 """The overview's figures and controls, against what participants really did."""
 
-from collections import defaultdict
-from contextlib import closing
+from collections import Counter, defaultdict
+from itertools import combinations
 from statistics import mean, stdev
 
+import lxml.html
 import pytest
 
+from blick.accounts.passwords import add_account
+from blick.monitoring import coverage
 from blick.monitoring.balance import SLOTS_SHOWN
-from blick.monitoring.demonstration import Crowd
 from blick.monitoring.findings import generalization
 from blick.participation.tally import read_tally
+from blick.schedule.ratings import all_pairs
 from blick.study.folders import BUILT_INS
-from tests.dashboard.desk import finisher, rows, starter, text
+from blick.web.dashboard import studies
+from tests.dashboard.desk import PASSWORD, Desk, finisher, rows, simulate, starter, text
 from tests.support.servers import Visitor
-from tests.support.sites import edit, read_csv, set_key
+from tests.support.sites import Site, built_in_study, edit, read_csv, set_key
 
 COUNTS = ("started", "active", "finished", "dropped", "duration")
 
@@ -31,19 +35,13 @@ def slots(desk):
     return [title.split(": ")[1] for title in panel(desk, "balance").xpath(".//@title")]
 
 
-def simulate(site, study, *shares):
-    with closing(Crowd(site.location, study, site.now_ms)) as crowd:
-        for share in shares:
-            crowd.take_part(share)
-
-
 def test_counts_dropouts_and_flags(desk, either_database):
     admin = desk("online", url=either_database)
     site = admin.site
     assert counts(admin) == ["0", "0", "0", "0", "–"]
     for steps in (0, 5, 30, 50, 60, 70):
         starter(site, steps)
-    for minutes in (4, 7, 30):
+    for minutes in (5, 7, 30):
         finisher(site, minutes=minutes, choose=[])
     finisher(site, minutes=8, choose=[], rate=5)
     finisher(site).withdraw()
@@ -92,7 +90,8 @@ def test_an_edited_study_keeps_its_earlier_conditions_and_answers(desk, own_stud
     finisher(admin.site)
     set_key(folder, "example_sets", '"three"')
     admin.site.register(folder)
-    assert rows(panel(admin, "balance")) == [["three", "0", "0", "0"], ["one", "1", "0", "0"]]
+    assert rows(panel(admin, "balance")) == []
+    assert "1 person who finished under another design" in text(panel(admin, "balance"))
     assert "1 example" in text(admin.page(f"/participants/{admin.site.people()[0].code}"))
 
 
@@ -124,7 +123,7 @@ def test_every_built_in_study_has_its_pages_and_marks_simulated_people(desk):
     admin = desk(*BUILT_INS)
     for study in BUILT_INS:
         admin.home = f"/studies/{study}"
-        paths = ["", "/participants", "/downloads", "/log", "/projector"]
+        paths = ["", "/participants", "/payments", "/report", "/downloads", "/log", "/projector"]
         assert not any("Simulated" in text(admin.page(path)) for path in paths)
         simulate(admin.site, study, 1, 0.6)
         paths += [f"/participants/{person.code}" for person in admin.site.people()[-2:]]
@@ -147,8 +146,9 @@ def test_state_and_target_stop_newcomers_only(desk):
         admin.act("/state", state=state)
         assert newcomer() == state
     assert begun.finish()["completion"]
-    admin.act("/state", state="open")
-    admin.act("/target", target="1")
+    for _ in range(2):
+        admin.act("/state", state="open")
+        admin.act("/target", target="1")
     assert newcomer() == "full"
     assert "Full" in text(panel(admin, "heading"))
     assert "A multiple of 2" in text(admin.page())
@@ -158,7 +158,8 @@ def test_state_and_target_stop_newcomers_only(desk):
         assert "whole number from 1" in text(admin.page())
     admin.act("/state", state="full")
     assert newcomer() == "full"
-    admin.act("/target", target="")
+    for _ in range(2):
+        admin.act("/target", target="")
     assert newcomer() is None
     assert [what for _, _, what in rows(admin.page("/log"))] == [
         "removed the target",
@@ -195,5 +196,43 @@ def test_the_link_suits_the_recruiter_and_the_network(desk, own_study):
     (warning,) = admin.page().find_class("warning")
     assert "only on this computer" in text(warning)
     assert warning.xpath("a/@href") == ["http://192.0.2.7:8000/dashboard/"]
-    admin.home = "/studies/ours"
-    assert "started without this study" in text(admin.page())
+
+
+def test_the_list_has_every_study_in_the_database_or_says_that_there_is_none(desk, tmp_path):
+    site = Site(tmp_path, [])
+    add_account(site.database, "admin", PASSWORD)
+    empty = Desk(site)
+    empty.log_in()
+    assert empty.get("/").location == "/dashboard/studies"
+    assert "There is no study yet" in empty.get("/studies").text
+    site.register("sentences")
+    site.database.close()
+    page = lxml.html.fromstring(desk("children").get("/studies").text)
+    titles = page.xpath("//*[@id='studies']//*[@class='title']")
+    assert [text(title) for title in titles] == ["children Open", "sentences Not served"]
+
+
+@pytest.mark.parametrize("most", [64, 7])
+def test_the_map_of_pairs_agrees_with_the_export(desk, monkeypatch, most):
+    for module in (coverage, studies):
+        monkeypatch.setattr(module, "MAP_OBJECTS", most)
+    admin = desk("online")
+    simulate(admin.site, "online", 1, 1, 1)
+    rated = read_csv(admin.site.export() / "ratings.csv")
+    times = Counter(frozenset((row["object_a"], row["object_b"])) for row in rated)
+    assert bool(admin.page().xpath("//*[@id='pairs-rated']")) == (most == 64)
+    assert text(admin.page("/pairs").get_element_by_id("pairs-rated")) == str(len(times))
+
+    study = built_in_study("online").study
+    with admin.site.database.read() as connection:
+        found = coverage.read_coverage(connection, study)
+    for group, pairs in zip(found.groups.values(), all_pairs(study), strict=False):
+        assert group == Counter(times[frozenset(pair)] for pair in pairs)
+    objects = sorted(
+        coverage.rated_objects(study), key=lambda o: (o.superordinate, o.basic, o.subordinate)
+    )
+    squares, step = defaultdict(list), found.objects_per_side
+    for (low, a), (high, b) in combinations(enumerate(objects), 2):
+        squares[(high - 1) // step, low // step].append(times[frozenset((a.name, b.name))])
+    assert found.squares == pytest.approx({place: mean(own) for place, own in squares.items()})
+    assert found.side <= most

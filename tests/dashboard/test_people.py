@@ -3,7 +3,7 @@
 import lxml.html
 
 from blick.monitoring import roster
-from tests.dashboard.desk import finisher, rows, starter, text
+from tests.dashboard.desk import Desk, finisher, rows, starter, text
 from tests.support.servers import Visitor
 
 MARKUP = '<img src=x onerror="alert(1)">'
@@ -18,9 +18,9 @@ def test_search_filters_and_pages(desk, either_database, monkeypatch):
     site = admin.site
     starter(site, params={"PROLIFIC_PID": "Quiet_One"})
     site.wait(11)
-    finisher(site, params={"PROLIFIC_PID": "quietXone"}, ask=False)
-    finisher(site, ask=True)
-    finisher(site, ask=False)
+    finisher(site, params={"PROLIFIC_PID": "quietXone"}, minutes=5, ask=False)
+    finisher(site, minutes=5, ask=True)
+    finisher(site, minutes=5, ask=False)
     starter(site)
     admin.act("/preview")
     dropped, careful, careless, excluded, active, preview = (p.code for p in site.people())
@@ -85,12 +85,15 @@ def test_exclusion_needs_a_reason_can_be_undone_and_is_logged(desk, either_datab
         assert "Give a reason" in text(admin.page(person))
     assert admin.site.people()[0].status == "finished"
 
-    admin.act(f"{person}/exclude", reason=MARKUP)
+    for reason in (MARKUP, MARKUP, "a second reason"):
+        admin.act(f"{person}/exclude", reason=reason)
+        assert ("first reason stands" in text(admin.page(person))) == (reason != MARKUP)
     assert admin.site.people()[0].exclusion_reason == MARKUP
     for page in (admin.page(person), admin.page("/participants", text=MARKUP), admin.page("/log")):
         assert MARKUP in text(page)
         assert not page.xpath("//*[@onerror]")
-    admin.act(f"{person}/include")
+    for _ in range(2):
+        admin.act(f"{person}/include")
     assert admin.site.people()[0].status == "finished"
     assert [entry[1:] for entry in rows(admin.page("/log"))] == [
         ["admin", f"undid the exclusion of {code}"],
@@ -98,18 +101,40 @@ def test_exclusion_needs_a_reason_can_be_undone_and_is_logged(desk, either_datab
     ]
 
 
-def test_a_resume_link_carries_on_the_run_and_is_shown_once(desk):
+def test_a_resume_link_carries_on_the_run_and_a_reload_issues_no_other(desk):
     admin = desk("children")
     first = starter(admin.site, 5)
     person = f"/participants/{admin.site.people()[0].code}"
-    page = lxml.html.fromstring(admin.post(f"{admin.home}{person}/resume-link").text)
-    address, token = page.get_element_by_id("resume-link").value.split("#token=")
+    pages = [admin.post(f"{admin.home}{person}/resume-link").text for _ in range(2)]
+    (link,) = {lxml.html.fromstring(p).get_element_by_id("resume-link").value for p in pages}
+    address, token = link.split("#token=")
     assert address == "http://localhost/s/children"
     _, run = Visitor(admin.site, "children", token=token).enrol(consent=False)
     assert (run["steps"], run["saved"]) == (first.steps, [0, 1, 2, 3, 4])
     later = admin.get(admin.home + person).text
-    assert "issued a resume link" in later
+    assert later.count("issued a resume link") == 1
     assert token not in later
+
+    starter(admin.site)
+    other = f"{admin.home}/participants/{admin.site.people()[1].code}/resume-link"
+    assert token not in admin.post(other).text
+    colleague = Desk(admin.site)
+    colleague.log_in()
+    assert token not in colleague.post(f"{admin.home}{person}/resume-link").text
+
+
+def test_a_study_that_is_not_served_says_so_and_issues_no_link(desk):
+    earlier = desk("children")
+    starter(earlier.site, 5)
+    admin, person = desk("sentences"), f"/participants/{earlier.site.people()[0].code}"
+    admin.home = earlier.home
+    for path in ("", person, "/projector"):
+        page = admin.page(path)
+        assert "This study is not served" in text(page)
+        assert not page.xpath("//form[contains(@action, 'resume-link')] | //*[@id='link']")
+    admin.act(f"{person}/resume-link")
+    assert "no resume link was issued" in text(admin.page(person))
+    assert rows(admin.page("/log")) == []
 
 
 def test_deletion_and_withdrawal_leave_only_a_code_in_the_log(desk, either_database):
@@ -130,7 +155,10 @@ def test_deletion_and_withdrawal_leave_only_a_code_in_the_log(desk, either_datab
     assert on_disk() == ([] if either_database else private)
     admin.act(f"/participants/{deleted}/delete")
     assert len(site.people()) == 2
-    admin.act(f"/participants/{deleted}/delete", sure="yes")
+    for _ in range(2):
+        admin.act(f"/participants/{deleted}/delete", sure="yes")
+        notice = admin.page("/participants").find_class("notice")[-1]
+        assert (deleted in text(notice), notice.get("role")) == (True, "status")
     visitors[1].withdraw()
 
     assert site.people() == on_disk() == []
@@ -140,4 +168,3 @@ def test_deletion_and_withdrawal_leave_only_a_code_in_the_log(desk, either_datab
         f"excluded {withdrawn}",
         f"excluded {deleted}",
     ]
-    assert admin.post(f"{admin.home}/participants/{deleted}/delete", sure="yes").status_code == 404

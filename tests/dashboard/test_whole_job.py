@@ -17,6 +17,13 @@ from selenium.webdriver.support.ui import Select, WebDriverWait
 from tests.support.browsers import LAPTOP, axe_violations, set_viewport
 from tests.support.servers import BLICK, Visitor
 
+ON_ONE_LINE = """
+    const range = new Range();
+    range.selectNodeContents(arguments[0]);
+    const lines = range.getClientRects();
+    return lines.length === 1 && lines[0].right <= innerWidth;
+"""
+
 
 class Experimenter:
     def __init__(self, browser):
@@ -100,10 +107,10 @@ def test_from_the_first_password_to_the_archived_data(serve, browser, tmp_path):
     me.type("reason", "A slip")
     me.click("Exclude")
     me.click("Undo the exclusion")
-    me.sees("#standing", "Finished")
+    me.sees("#status", "Finished")
     me.type("reason", "Rated all pairs 5")
     me.click("Exclude")
-    me.sees("#standing", "Excluded")
+    me.sees("#status", "Excluded")
     me.check_page()
 
     def look_up(recruiters_id):
@@ -133,9 +140,12 @@ def test_from_the_first_password_to_the_archived_data(serve, browser, tmp_path):
 
     me.click("Overview")
     me.click("Build the full report")
-    me.click("Prepare and download", within="dataset")
-    me.find("#dataset progress")
     me.check_page()
+    me.click("Downloads")
+    me.click("Prepare and download", within="dataset")
+    me.click("Prepare and download", within="payments")
+    me.check_page()
+    me.until(lambda: next(tmp_path.glob("online-*-payments.csv"), None))
     archive = ZipFile(me.until(lambda: next(tmp_path.glob("online-*-data.zip"), None)))
     table = list(csv.DictReader(io.StringIO(archive.read("participants.csv").decode())))
     assert [(row["status"], row["exclusion_reason"]) for row in table] == [
@@ -151,6 +161,21 @@ def test_from_the_first_password_to_the_archived_data(serve, browser, tmp_path):
     me.find("figure img")
     assert browser.execute_script("return origin") == "null"
     browser.back()
+
+    # Prolific says that one finisher has returned the submission.
+    export = tmp_path / "prolific.csv"
+    export.write_text(
+        "Submission id,Participant id,Status\n1,worker-2,RETURNED\n2,worker-3,AWAITING REVIEW\n"
+        "3,worker-4,TIMED-OUT\n"
+    )
+    me.click("Payments")
+    me.type("submissions", str(export))
+    me.click("Check")
+    assert me.find("#to-approve").get_attribute("value") == "worker-3"
+    me.check_page()
+    me.find("[name=sure]").click()
+    me.click("Delete")
+    me.sees(".notice", "Deleted 1 participant")
 
     me.click("Log")
     for entry in ("set the target to 5", f"excluded {excluded}", f"deleted {deleted}", "closed"):
@@ -178,6 +203,9 @@ def test_the_demo_opens_logged_in_with_its_report_and_leaves_nothing(browser, tm
             me.sees("#heading", "Simulated data")
             me.click("Show to a room")
             me.check_page()
+            for size in ((1024, 768), (360, 740), LAPTOP):
+                set_viewport(browser, *size)
+                assert browser.execute_script(ON_ONE_LINE, me.find(".address"))
             browser.back()
             overview = browser.current_url
             me.click("Open the report")

@@ -29,11 +29,8 @@ def write_payment_list(connection: sa.Connection, people: Iterable[Participant],
         study = catalogue.version(connection, person.study, person.version).study
         return replace(person, flags="|".join(flags_of(read_record(connection, person), study)))
 
-    return write_payments((with_flags(p) for p in people if p.recruiter_id is not None), out)
-
-
-def write_payments(people: Iterable[Participant], out: Path) -> int:
-    cells = [summary(p) | p.recruiter_details for p in people if p.recruiter_id is not None]
+    recruited = (with_flags(person) for person in people if person.recruiter_id is not None)
+    cells = [summary(person) | person.recruiter_details for person in recruited]
     out.touch(mode=0o600)
     with csv_file(out, COLUMNS) as write_rows:
         write_rows(escaped([row.get(column) for column in COLUMNS]) for row in cells)

@@ -3,16 +3,17 @@ finds them and where a withdrawal deletes them."""
 
 import secrets
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass, field
+from functools import cache
+from typing import Any
 
 import sqlalchemy as sa
 
-from blick.monitoring.actions import EXCLUSION, INCLUSION
-from blick.monitoring.census import PREVIEW
+from blick.monitoring.freshness import fingerprint
+from blick.monitoring.report_options import ReportOptions
 from blick.participation.catalogue import study_row
-from blick.storage.dashboard_tables import actions, job_parts, jobs
+from blick.storage.dashboard_tables import job_parts, jobs
 from blick.storage.database import Database
-from blick.storage.tables import participants
 
 # A running job that has been silent for this long has lost its server.
 SILENT_SECONDS = 30
@@ -40,9 +41,23 @@ KINDS = {
 
 
 @dataclass(frozen=True)
+class Order:
+    """What was asked for."""
+
+    study: str
+    kind: str
+    options: ReportOptions = field(default_factory=ReportOptions)
+
+    @property
+    def studies(self) -> list[str]:
+        """Those whose data it draws on."""
+        return [self.study, *filter(None, [self.options.ratings])]
+
+
+@dataclass(frozen=True)
 class Job:
     id: str
-    kind: str
+    order: Order
     state: str
     message: str
     started_ms: int
@@ -51,31 +66,42 @@ class Job:
     out_of_date: bool
 
 
-def request_job(database: Database, study: str, kind: str) -> str | None:
-    """Replace the study's job of this kind, and give the new one's id. None if one is running."""
+def request_job(database: Database, order: Order) -> str | None:
+    """Replace the study's job of this kind, and give the new one's id. None if it is under way."""
     with database.write() as connection:
-        study_row(connection, study, lock=True)
-        now_ms = database.now_ms()
-        running = sa.select(jobs.c.id).filter_by(study=study, kind=kind, state="running")
-        if connection.execute(running.where(jobs.c.last_seen_ms >= _alive_from(now_ms))).first():
+        study_row(connection, order.study, lock=True)
+        now_ms, place = database.now_ms(), {"study": order.study, "kind": order.kind}
+        running = jobs.select().filter_by(**place, state="running")
+        row = connection.execute(running.where(jobs.c.last_seen_ms >= _alive_from(now_ms))).first()
+        if row and _order_of(row) == order:
             return None
-        connection.execute(jobs.delete().filter_by(study=study, kind=kind))
+        connection.execute(jobs.delete().filter_by(**place))
         job = secrets.token_hex(8)
-        row = {"id": job, "study": study, "kind": kind, "state": "running", "message": WAITING}
-        connection.execute(jobs.insert(), row | {"started_ms": now_ms, "last_seen_ms": now_ms})
+        connection.execute(
+            jobs.insert().values(
+                **place,
+                id=job,
+                state="running",
+                message=WAITING,
+                started_ms=now_ms,
+                last_seen_ms=now_ms,
+                options=asdict(order.options),
+                other_study=order.options.ratings,
+            )
+        )
     return job
 
 
 def read_jobs(connection: sa.Connection, study: str, now_ms: int, **where: str) -> dict[str, Job]:
     """The study's latest job of each kind."""
-    found = {}
+    found, fingerprint_now = {}, cache(lambda *studies: fingerprint(connection, studies))
     for row in connection.execute(jobs.select().filter_by(study=study, **where)).all():
-        state, message, ready = row.state, row.message, row.state == "ready"
+        order, state, message, ready = _order_of(row), row.state, row.message, row.state == "ready"
         if state == "running" and row.last_seen_ms < _alive_from(now_ms):
             state, message = "failed", "The server stopped before it was done."
         sizes = _sizes(connection, row.id) if ready else {}
-        changed = ready and _sample_changed(connection, study, row.started_ms)
-        found[row.kind] = Job(row.id, row.kind, state, message, row.started_ms, sizes, changed)
+        changed = ready and row.fingerprint != fingerprint_now(*order.studies)
+        found[row.kind] = Job(row.id, order, state, message, row.started_ms, sizes, changed)
     return found
 
 
@@ -102,11 +128,5 @@ def _sizes(connection: sa.Connection, job: str) -> dict[str, int]:
     return {file: int(size) for file, size in rows}
 
 
-def _sample_changed(connection: sa.Connection, study: str, since_ms: int) -> bool:
-    finishers = sa.select(participants.c.id).filter_by(study=study)
-    finishers = finishers.where(participants.c.finished_ms > since_ms, ~PREVIEW)
-    exclusions = sa.select(actions.c.id).filter_by(study=study)
-    exclusions = exclusions.where(
-        actions.c.at_ms > since_ms, actions.c.action.in_([EXCLUSION, INCLUSION])
-    )
-    return bool(connection.scalar(sa.select(finishers.exists() | exclusions.exists())))
+def _order_of(row: sa.Row[Any]) -> Order:
+    return Order(row.study, row.kind, ReportOptions(**row.options or {}))

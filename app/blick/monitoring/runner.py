@@ -12,11 +12,12 @@ from pathlib import Path
 
 import sqlalchemy as sa
 
-from blick.monitoring.jobs import KINDS, WAITING, request_job
-from blick.monitoring.scratch import scratch_folder
+from blick.monitoring.freshness import fingerprint
+from blick.monitoring.jobs import KINDS, WAITING, Order, request_job
 from blick.storage.dashboard_tables import job_parts, jobs
 from blick.storage.database import Database
 from blick.storage.location import Location
+from blick.storage.scratch import scratch_folder
 from blick.storage.tables import participants
 from blick_analysis.formats.errors import InputError
 
@@ -36,14 +37,14 @@ class _NoLongerWantedError(Exception):
 
 def build_report(database: Database, location: Location, study: str) -> None:
     """With the default options, and in this thread."""
-    if job := request_job(database, study, "report"):
-        Runner(database, location, study, "report", job).run()
+    if job := request_job(database, order := Order(study, "report")):
+        Runner(database, location, order, job).run()
 
 
 class Runner:
-    def __init__(self, database: Database, location: Location, study: str, kind: str, job: str):
-        self._database, self._location = database, location
-        self._study, self._kind, self._job = study, kind, job
+    def __init__(self, database: Database, location: Location, order: Order, job: str):
+        self._database, self._location, self._order, self._job = database, location, order, job
+        self._kind = KINDS[order.kind]
 
     def start(self) -> None:
         # No daemon: a server that is stopping waits for the folder to be removed.
@@ -59,8 +60,6 @@ class Runner:
                         self._make(folder)
                         self._keep(folder)
                     return
-                # The export's snapshot kept the withdrawal from doing this.
-                self._database.erase_log()
         except (InputError, OSError, sa.exc.SQLAlchemyError) as error:
             self._fail(str(getattr(error, "orig", error)))
 
@@ -74,15 +73,28 @@ class Runner:
             _one_at_a_time.release()
 
     def _make(self, folder: Path) -> None:
-        kind = KINDS[self._kind]
-        export = ["-m", "blick", "export", f"--study={self._study}", f"--format={kind.form}"]
-        if self._kind != "report":
-            self._python(folder, "Exporting the answers", *export, folder / kind.files[0])
-            return
-        data, out = folder / "data" / self._study, folder / "report"
-        self._python(folder, "Exporting the answers (step 1 of 2)", *export, data)
+        with self._database.snapshot() as connection:
+            before = fingerprint(connection, self._order.studies)
+        self._update(fingerprint=before, started_ms=self._database.now_ms())
+        if self._order.kind == "report":
+            self._make_report(folder)
+        else:
+            out = folder / self._kind.files[0]
+            self._export(folder, "Exporting the answers", self._order.study, out)
+
+    def _export(self, folder: Path, stage: str, study: str, out: Path) -> None:
+        arguments = (f"--study={study}", f"--format={self._kind.form}", out)
+        self._python(folder, stage, "-m", "blick", "export", *arguments)
+
+    def _make_report(self, folder: Path) -> None:
+        data, out, options = folder / "data", folder / "report", self._order.options
+        for study in self._order.studies:
+            self._export(folder, "Exporting the answers (step 1 of 2)", study, data / study)
+        fit = ["-m", "blick", "fit", str(data / self._order.study), *options.arguments()]
+        if options.ratings:
+            fit.append(f"--ratings={data / options.ratings}")
         stage = "Analysing and drawing (step 2 of 2)"
-        self._python(folder, stage, "-m", "blick", "fit", data, "--out", out)
+        self._python(folder, stage, *fit, "--out", out)
         self._python(folder, stage, "-m", "zipfile", "-c", folder / "report.zip", out)
         (out / "report.html").rename(folder / "report.html")
 
@@ -94,6 +106,8 @@ class Runner:
             "BLICK_DATABASE": self._location.url or "",
             "OMP_NUM_THREADS": "1",
             "PYTHONIOENCODING": "utf-8",
+            # What a killed command leaves behind then goes with the job's folder.
+            "TMPDIR": str(folder),
         }
         with subprocess.Popen(
             [sys.executable, "-P", *arguments],
@@ -106,26 +120,24 @@ class Runner:
             try:
                 if sys.platform != "win32":
                     os.setpriority(os.PRIO_PROCESS, process.pid, os.nice(0) + NICENESS)
-                complaint = self._wait(process, folder)
+                complaint = self._wait(process)
             finally:
                 process.kill()
         if process.returncode:
             self._beat()
             raise InputError(_explained(process.returncode, complaint, folder))
 
-    def _wait(self, process: subprocess.Popen[bytes], folder: Path) -> str:
+    def _wait(self, process: subprocess.Popen[bytes]) -> str:
         while True:
             with suppress(subprocess.TimeoutExpired):
                 return process.communicate(timeout=BEAT_SECONDS)[1].decode(errors="replace")
-            os.utime(folder)
             self._beat()
 
     def _keep(self, folder: Path) -> None:
         """In small transactions, so that no participant's save waits behind a large one."""
-        for file in KINDS[self._kind].files:
+        for file in self._kind.files:
             with (folder / file).open("rb") as made:
                 for number, data in enumerate(iter(partial(made.read, PART_BYTES), b"")):
-                    os.utime(folder)
                     self._update(part={"file": file, "number": number, "data": data})
         newest = sa.select(sa.func.coalesce(sa.func.max(participants.c.id), 0)).scalar_subquery()
         self._update(state="ready", message="", last_participant=newest)
@@ -153,7 +165,7 @@ class Runner:
                 connection.execute(failed)
                 connection.execute(job_parts.delete().filter_by(job=self._job))
         except sa.exc.SQLAlchemyError:
-            _logger.error("The %s of %s failed: %s", KINDS[self._kind].title, self._study, cause)
+            _logger.error("The %s of %s failed: %s", self._kind.title, self._order.study, cause)
 
 
 def _explained(code: int, complaint: str, folder: Path) -> str:

@@ -45,6 +45,11 @@ jobs = sa.Table(
     sa.Column("last_seen_ms", sa.BigInteger, nullable=False),
     # Once ready: nobody with a higher id is in the job's files.
     sa.Column("last_participant", sa.Integer),
+    # A report's options, and the study whose ratings it borrows.
+    sa.Column("options", sa.JSON),
+    sa.Column("other_study", sa.Text),
+    # Of the data, just before they were read.
+    sa.Column("fingerprint", sa.Text),
     sa.UniqueConstraint("study", "kind"),
 )
 
@@ -74,6 +79,7 @@ for _name, _few in {
 def discard_copies(connection: sa.Connection, study: str, participant_id: int) -> None:
     """Delete every stored export and report that may hold this person's answers."""
     may_hold = sa.func.coalesce(jobs.c.last_participant, participant_id) >= participant_id
-    discard = jobs.update().filter_by(study=study).where(may_hold, jobs.c.state != "failed")
+    drew_on = (jobs.c.study == study) | (jobs.c.other_study == study)
+    discard = jobs.update().where(drew_on, may_hold, jobs.c.state != "failed")
     discarded = connection.scalars(discard.values(state="discarded").returning(jobs.c.id)).all()
     connection.execute(job_parts.delete().where(job_parts.c.job.in_(discarded)))

@@ -11,13 +11,13 @@ from jinja2 import StrictUndefined
 from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
 
 from blick.accounts.logins import secret_key
-from blick.monitoring.scratch import remove_abandoned
 from blick.participation.flags import FLAGS
 from blick.participation.refusals import RefusalError
 from blick.participation.runs import Store
 from blick.web.api import database_failed
 from blick.web.config import ServerConfig
-from blick.web.dashboard import context, links, login, uploads, wording
+from blick.web.dashboard import context, links, login, payments, report, uploads, wording
+from blick.web.dashboard.heatmap import heatmap
 from blick.web.dashboard.sections import BLUEPRINTS
 from blick.web.pages import TEMPLATES
 
@@ -67,15 +67,19 @@ def create_dashboard(config: ServerConfig, store: Store) -> Flask:
     for check in (login.require_login, uploads.allow_view_its_size, _refuse_null_characters):
         app.before_request(check)
     CSRFProtect(app)
-    for blueprint in BLUEPRINTS:
+    for blueprint in (*BLUEPRINTS, payments.blueprint, report.blueprint):
         app.register_blueprint(blueprint)
     app.after_request(_add_headers)
     _explain_errors(app)
     app.jinja_env.undefined = StrictUndefined
     app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True
     app.jinja_env.filters |= wording.FILTERS
-    app.jinja_env.globals |= {"site_path": links.site_path, "FLAGS": FLAGS, "demo": config.demo}
-    remove_abandoned()
+    app.jinja_env.globals |= {
+        "site_path": links.site_path,
+        "FLAGS": FLAGS,
+        "demo": config.demo,
+        "heatmap": heatmap,
+    }
     return app
 
 

@@ -12,7 +12,7 @@ from limits.strategies import FixedWindowRateLimiter
 from blick.monitoring.actions import Experimenter
 from blick.monitoring.census import has_simulated
 from blick.monitoring.dropouts import Phases
-from blick.participation.catalogue import Version, study_row
+from blick.participation.catalogue import Version, is_served, study_row
 from blick.participation.enrolment import admission
 from blick.participation.runs import Store
 from blick.study.definition import Study
@@ -42,6 +42,7 @@ class Subject:
     admission: str
     target: int | None
     served: bool
+    archived: bool
     simulated: bool
     now_ms: int
 
@@ -76,7 +77,8 @@ def read_subject(connection: sa.Connection, name: str) -> Subject:
         row.state,
         admission(connection, row, version.study, now_ms)[0],
         row.target,
-        served=name in services().config.studies,
+        served=is_served(row, services().config.studies),
+        archived=row.archived,
         simulated=has_simulated(connection, version.study),
         now_ms=now_ms,
     )

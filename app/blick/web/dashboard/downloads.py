@@ -4,10 +4,10 @@ from datetime import UTC, datetime
 from pathlib import PurePath
 from urllib.parse import quote
 
-from flask import Blueprint, Response, abort, redirect, render_template, url_for
+from flask import Blueprint, Response, abort, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
-from blick.monitoring.jobs import KINDS, read_file, read_jobs, request_job
+from blick.monitoring.jobs import KINDS, Order, read_file, read_jobs, request_job
 from blick.monitoring.runner import Runner
 from blick.web.dashboard.context import acting_on, looking_at, services
 
@@ -37,12 +37,21 @@ def index(name: str) -> ResponseReturnValue:
 def prepare(name: str, kind: str) -> ResponseReturnValue:
     if kind not in KINDS:
         abort(404)
-    database, location = services().store.database, services().config.location
-    with acting_on(name) as experimenter:
-        if job := request_job(database, name, kind):
-            Runner(database, location, name, kind, job).start()
-            experimenter.note(f"asked for the {KINDS[kind].title}")
+    with looking_at(name) as (connection, subject):
+        last = read_jobs(connection, name, subject.now_ms, kind=kind).get(kind)
+    # A report is built again with the options that it had.
+    start(last.order if last else Order(name, kind))
+    if kind == "report":
+        return redirect(url_for("report.page", name=name), 303)
     return redirect(url_for(".index", name=name, _anchor=kind), 303)
+
+
+def start(order: Order) -> None:
+    database, location = services().store.database, services().config.location
+    with acting_on(order.study) as experimenter:
+        if job := request_job(database, order):
+            Runner(database, location, order, job).start()
+            experimenter.note(f"asked for the {KINDS[order.kind].title}")
 
 
 @blueprint.get("/<kind>/<file>")
@@ -62,4 +71,7 @@ def fetch(name: str, kind: str, file: str) -> Response:
         day = datetime.fromtimestamp(job.started_ms / 1000, UTC).date()
         saved_as = quote(f"{name}-{'SIMULATED-' * subject.simulated}{day}-{file}")
         response.headers["Content-Disposition"] = f"attachment; filename*=UTF-8''{saved_as}"
+        if request.method == "GET":
+            with acting_on(name) as experimenter:
+                experimenter.note(f"downloaded the {KINDS[kind].title}")
     return response

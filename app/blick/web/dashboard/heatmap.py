@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from math import ceil
 
-from blick.monitoring.findings import Coverage
+from blick.monitoring.coverage import Coverage
 
 SHADES = 4
 
@@ -12,18 +12,18 @@ SHADES = 4
 class Shade:
     # From 0, which is kept for pairs that nobody has rated.
     number: int
-    fewest: int
-    most: int
+    fewest: float
+    most: float
     path: str = field(default="", repr=False)
 
 
 def heatmap(coverage: Coverage) -> list[Shade]:
-    """The lower triangle of the objects' matrix, in squares of one unit."""
-    top = max(coverage.pairs, default=0)
+    """In squares of one unit."""
+    top = max(coverage.squares.values())
     shades: dict[int, Shade] = {}
-    for count, pairs in sorted(coverage.pairs.items()):
-        number = count and ceil(SHADES * count / top)
-        shade = shades.setdefault(number, Shade(number, count, count))
-        shade.most = count
-        shade.path += "".join(f"M{column} {row - 1}h.9v.9h-.9" for row, column in pairs)
+    for (row, column), times in sorted(coverage.squares.items(), key=lambda square: square[1]):
+        number = ceil(SHADES * (times / top)) if times else 0
+        shade = shades.setdefault(number, Shade(number, times, times))
+        shade.most = times
+        shade.path += f"M{column} {row}h.9v.9h-.9"
     return list(shades.values())

@@ -1,5 +1,6 @@
 """Logging in and out. Every other page is closed to visitors, without having to say so."""
 
+import hmac
 import secrets
 from urllib.parse import quote
 
@@ -25,6 +26,11 @@ def require_login() -> ResponseReturnValue | None:
         return None
     wanted = request.method == "GET" and request.path != "/"
     return redirect(url_for("login.form", next=request.path if wanted else None))
+
+
+def secret_for(purpose: str) -> str:
+    """32 hexadecimal digits that only this login can work out, and that are stored nowhere."""
+    return hmac.digest(session["login"].encode(), purpose.encode(), "sha256")[:16].hex()
 
 
 @blueprint.get("/login")

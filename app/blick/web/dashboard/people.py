@@ -2,20 +2,22 @@
 
 from functools import partial
 
-import sqlalchemy as sa
 from flask import Blueprint, abort, flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from blick.monitoring.actions import MAX_REASON_LENGTH, read_log
 from blick.monitoring.answers import arrange
 from blick.monitoring.balance import varying_factors
-from blick.monitoring.census import standing_of
+from blick.monitoring.census import status_of
 from blick.monitoring.roster import STATUSES, Search, find_people
 from blick.participation.flags import flags_of
 from blick.participation.records import Participant, read_participant, read_record
 from blick.schedule.counterbalance import cells
-from blick.web.dashboard import links
+from blick.web.dashboard import links, login
 from blick.web.dashboard.context import acting_on, looking_at, page_cursor, services
+from blick_analysis.formats.errors import InputError
+
+GONE = "There is no such participant. They may have withdrawn or been deleted."
 
 blueprint = Blueprint("people", __name__, url_prefix="/studies/<name>/participants")
 
@@ -34,7 +36,7 @@ def roster(name: str) -> ResponseReturnValue:
         asked={key: value for key, value in asked.items() if value},
         older=older,
         statuses=STATUSES,
-        standing=partial(standing_of, study=subject.study, now_ms=subject.now_ms),
+        status=partial(status_of, study=subject.study, now_ms=subject.now_ms),
         factors=varying_factors(cells(subject.study.settings)),
     )
 
@@ -47,7 +49,7 @@ def person(name: str, code: str) -> ResponseReturnValue:
 @blueprint.post("/<code>/exclude")
 def exclude(name: str, code: str) -> ResponseReturnValue:
     with acting_on(name) as experimenter:
-        experimenter.exclude(_read(name, code), request.form.get("reason", ""))
+        experimenter.exclude(_still_here(name, code), request.form.get("reason", ""))
         flash(f"Excluded {code}.")
     return redirect(url_for(".person", name=name, code=code), 303)
 
@@ -55,17 +57,23 @@ def exclude(name: str, code: str) -> ResponseReturnValue:
 @blueprint.post("/<code>/include")
 def include(name: str, code: str) -> ResponseReturnValue:
     with acting_on(name) as experimenter:
-        experimenter.include(_read(name, code))
+        experimenter.include(_still_here(name, code))
         flash(f"{code} is no longer excluded.")
     return redirect(url_for(".person", name=name, code=code), 303)
 
 
 @blueprint.post("/<code>/resume-link")
 def resume_link(name: str, code: str) -> ResponseReturnValue:
+    with looking_at(name) as (_, subject):
+        served = subject.served
     with acting_on(name) as experimenter:
-        token = experimenter.issue_resume_token(_read(name, code))
-    # No redirect: the token is stored nowhere, not even in the cookie.
-    return _person_page(name, code, links.study_url(name, token))
+        if not served:
+            raise InputError("This study is not served, so no resume link was issued.")
+        # The same for the whole login, so that a reload or a second click issues no other.
+        token = login.secret_for(f"resume {code}")
+        experimenter.issue_resume_token(_still_here(name, code), token)
+        return _person_page(name, code, links.study_url(name, token))
+    return redirect(url_for(".person", name=name, code=code), 303)
 
 
 @blueprint.post("/<code>/delete")
@@ -74,14 +82,14 @@ def delete(name: str, code: str) -> ResponseReturnValue:
         flash("Nothing was deleted. Tick the box to confirm.", "problem")
         return redirect(url_for(".person", name=name, code=code), 303)
     with acting_on(name) as experimenter:
-        experimenter.delete(_read(name, code))
+        experimenter.delete(_still_here(name, code))
         flash(f"Deleted {code} for good. Files that you downloaded earlier still hold them.")
     return redirect(url_for(".roster", name=name), 303)
 
 
 def _person_page(name: str, code: str, resume_link: str | None = None) -> str:
     with looking_at(name) as (connection, subject):
-        found = _find(connection, name, code)
+        found = read_participant(connection, study=name, code=code) or abort(404, GONE)
         study = services().store.catalogue.version(connection, name, found.version).study
         record = read_record(connection, found)
         entries = read_log(connection, code=code)
@@ -89,7 +97,7 @@ def _person_page(name: str, code: str, resume_link: str | None = None) -> str:
         "person.html",
         subject=subject,
         person=found,
-        standing=standing_of(found, subject.study, subject.now_ms),
+        status=status_of(found, subject.study, subject.now_ms),
         flags=flags_of(record, study),
         answers=arrange(record, study),
         pictures={key: links.site_path(f"assets/{file}") for key, file in study.pictures.items()},
@@ -100,11 +108,11 @@ def _person_page(name: str, code: str, resume_link: str | None = None) -> str:
     )
 
 
-def _read(name: str, code: str) -> Participant:
+def _still_here(name: str, code: str) -> Participant:
+    """A second click, or a page that has stood open, may be about someone who has gone."""
     with services().store.database.read() as connection:
-        return _find(connection, name, code)
-
-
-def _find(connection: sa.Connection, name: str, code: str) -> Participant:
-    found = read_participant(connection, study=name, code=code)
-    return found or abort(404, "There is no such participant. They may have withdrawn.")
+        found = read_participant(connection, study=name, code=code)
+    if found is None:
+        flash(f"{code[:20]} has been deleted, or has withdrawn. Nothing of them is stored here.")
+        abort(redirect(url_for(".roster", name=name), 303))
+    return found

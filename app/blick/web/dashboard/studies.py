@@ -1,5 +1,7 @@
 """The list of studies, a study's overview and controls, and its log."""
 
+from math import comb
+
 import sqlalchemy as sa
 from flask import Blueprint, Response, abort, flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
@@ -8,6 +10,7 @@ from blick.monitoring import findings
 from blick.monitoring.actions import LOG_PAGE_SIZE, read_log
 from blick.monitoring.balance import read_balance, varying_factors
 from blick.monitoring.census import take_census
+from blick.monitoring.coverage import MAP_OBJECTS, rated_objects, read_coverage
 from blick.monitoring.jobs import read_jobs
 from blick.participation.enrolment import start_preview
 from blick.schedule.counterbalance import cells
@@ -22,7 +25,6 @@ from blick.web.dashboard.context import (
     read_subject,
     services,
 )
-from blick.web.dashboard.heatmap import heatmap
 
 blueprint = Blueprint("studies", __name__)
 
@@ -52,7 +54,8 @@ def overview(name: str) -> ResponseReturnValue:
         dropouts = phases.dropouts(connection, subject.version, census)
         balance = read_balance(connection, study, census, subject.target, now_ms)
         report = read_jobs(connection, name, now_ms, kind="report").get("report")
-    coverage = findings.coverage(study, census.tally)
+        rated = len(rated_objects(study))
+        coverage = read_coverage(connection, study) if 0 < rated <= MAP_OBJECTS else None
     return render_template(
         "overview.html",
         subject=subject,
@@ -62,11 +65,21 @@ def overview(name: str) -> ResponseReturnValue:
         report=report,
         generalization=findings.generalization(census.tally),
         coverage=coverage,
-        heatmap=coverage and heatmap(coverage),
+        pairs=comb(rated, 2),
         phases=phases.of(subject.version),
         conditions=_condition_names(study),
         **_link(study),
     )
+
+
+@blueprint.get("/studies/<name>/pairs")
+def pairs(name: str) -> ResponseReturnValue:
+    """For a study with too many objects to have them on its overview."""
+    with looking_at(name) as (connection, subject):
+        if not rated_objects(subject.study):
+            abort(404, "Nobody rates pairs in this study.")
+        coverage = read_coverage(connection, subject.study)
+    return render_template("pairs.html", subject=subject, coverage=coverage)
 
 
 @blueprint.post("/studies/<name>/state")

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from datetime import UTC, datetime
 from typing import Any
 
-from blick_analysis.formats.wording import count, listing
+from blick_analysis.formats.wording import count, decimal, listing
 
 LABELS = {
     "one": "1 example",
@@ -24,13 +24,13 @@ def utc(milliseconds: int) -> str:
 
 
 def duration(minutes: float) -> str:
-    return f"{minutes:.1f} min" if minutes < 120 else f"{minutes / 60:,.1f} h"
+    return f"{decimal(minutes, 1)} min" if minutes < 120 else f"{decimal(minutes / 60, 1)} h"
 
 
 def number(value: float) -> str:
-    return f"{value:,.1f}".removesuffix(".0")
+    return decimal(value, 1).removesuffix(".0")
 
 
 FILTERS: dict[str, Callable[..., Any]] = {
-    each.__name__: each for each in (label, utc, duration, number, count, listing)
+    each.__name__: each for each in (label, utc, duration, number, count, decimal, listing)
 }

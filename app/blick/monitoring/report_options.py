@@ -1,0 +1,98 @@
+"""The options of `blick fit` that the dashboard offers, and which of them suit a study."""
+
+from dataclasses import dataclass, field
+
+import sqlalchemy as sa
+
+from blick.export.codebook import codebook
+from blick.monitoring.balance import varying_factors
+from blick.monitoring.coverage import rated_objects
+from blick.participation.catalogue import Catalogue, list_versions
+from blick.participation.flags import FLAGS
+from blick.schedule.counterbalance import cells
+from blick.storage.tables import studies
+from blick.study.definition import Study
+from blick_analysis.formats.errors import InputError
+from blick_analysis.formats.rules import parse_rule
+from blick_analysis.formats.tables import column_name
+from blick_analysis.formats.wording import listing
+
+FLAG_RULES = [f"flags={flag}" for flag in FLAGS]
+MAX_COMPARISONS = 4
+MAX_RULES = 50
+MAX_RULE_LENGTH = 200
+
+
+@dataclass(frozen=True)
+class ReportOptions:
+    by: list[str] = field(default_factory=list)
+    exclude: list[str] = field(default_factory=list)
+    # Another study in the database, whose ratings give the tree.
+    ratings: str | None = None
+    individual: bool = False
+
+    def arguments(self) -> list[str]:
+        """All but `--ratings`, which needs an export first. `=` keeps a value from being a flag."""
+        return [
+            *(f"--by={column}" for column in self.by),
+            *(f"--exclude={rule}" for rule in self.exclude),
+            *["--individual"] * self.individual,
+        ]
+
+
+@dataclass(frozen=True)
+class Offer:
+    # Columns with their descriptions.
+    comparisons: dict[str, str]
+    # Those that a rule may name.
+    columns: list[str]
+    raters: list[str]
+    individual: bool
+
+    def check(self, options: ReportOptions) -> None:
+        if len(options.by) > MAX_COMPARISONS:
+            raise InputError(f"Compare by at most {MAX_COMPARISONS} columns at once.")
+        if unknown := [column for column in options.by if column not in self.comparisons]:
+            raise InputError(f"This study cannot be compared by {listing(unknown)}.")
+        if len(options.exclude) > MAX_RULES:
+            raise InputError(f"Give at most {MAX_RULES} rules.")
+        for text in options.exclude:
+            if len(text) > MAX_RULE_LENGTH:
+                raise InputError(f"A rule has at most {MAX_RULE_LENGTH} characters.")
+            if (column := parse_rule(text).column) not in map(column_name, self.columns):
+                known = ", ".join(self.columns)
+                raise InputError(f"In {text!r}, {column} is no column. There are: {known}.")
+        if options.ratings and options.ratings not in self.raters:
+            raise InputError(f"{options.ratings} has no ratings of this study's objects.")
+        if options.individual and not self.individual:
+            raise InputError("The model of individuals needs choices among pictures.")
+
+
+def read_offer(connection: sa.Connection, catalogue: Catalogue, study: Study) -> Offer:
+    """Of all the study's versions, since the report has the people of all."""
+    numbers = [row.number for row in list_versions(connection, study.name)]
+    versions = [catalogue.version(connection, study.name, number).study for number in numbers]
+    columns = {column.name: column.description for column in codebook(versions)["participants.csv"]}
+    comparable = [
+        *varying_factors([cell for each in versions for cell in cells(each.settings)]),
+        *(q.name for each in versions for q in each.settings.questions if q.type != "text"),
+        *(name for each in versions for name in each.settings.recruitment.keep_parameters),
+        *["version"] * (len(versions) > 1),
+        "touch",
+    ]
+    others = sa.select(studies.c.name, studies.c.version).where(studies.c.name != study.name)
+    return Offer(
+        {name: columns[name] for name in comparable if name in columns},
+        list(columns),
+        raters=[
+            name
+            for name, number in sorted(connection.execute(others).all())
+            if _rates_objects_of(study, catalogue.version(connection, name, number).study)
+        ],
+        individual=bool(study.objects),
+    )
+
+
+def _rates_objects_of(study: Study, other: Study) -> bool:
+    needed = {item.rated_as or item.name for item in study.objects.values()}
+    return bool(needed and rated_objects(other)) and needed <= other.objects.keys()
