@@ -54,6 +54,10 @@ class Subject:
     def name(self) -> str:
         return self.study.name
 
+    @property
+    def status(self) -> str:
+        return self.admission if self.served else "archived" if self.archived else "not served"
+
 
 def services() -> Services:
     own: Services = current_app.extensions["blick"]

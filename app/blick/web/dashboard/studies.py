@@ -40,7 +40,7 @@ def home() -> ResponseReturnValue:
 def index() -> ResponseReturnValue:
     with services().store.database.snapshot() as connection:
         subjects = [read_subject(connection, name) for name in _names(connection)]
-        subjects.sort(key=lambda subject: not subject.served)
+        subjects.sort(key=lambda subject: (not subject.served, subject.archived))
         rows = [(each, take_census(connection, each.study, each.now_ms)) for each in subjects]
     return render_template("studies.html", rows=rows)
 
