@@ -12,7 +12,7 @@ import sqlalchemy as sa
 from openpyxl import load_workbook
 
 from blick.monitoring import runner
-from blick.monitoring.jobs import SILENT_SECONDS, Order, request_job
+from blick.monitoring.jobs import SILENT_SECONDS, Order, place_order
 from blick.storage.dashboard_tables import job_parts
 from tests.dashboard.desk import finisher, rows, starter, text
 
@@ -76,7 +76,7 @@ def test_any_server_has_the_file_until_someone_in_it_withdraws(desk, either_data
 def test_a_kept_file_is_current_until_anything_in_it_would_differ(
     desk, either_database, monkeypatch
 ):
-    monkeypatch.setattr(runner.Runner, "_export", lambda *given: given[-1].write_text("data"))
+    monkeypatch.setattr(runner.JobRunner, "_export", lambda *given: given[-1].write_text("data"))
     admin = desk("children", url=either_database)
     site = admin.site
     slow, excluded, _ = starter(site), starter(site), finisher(site)
@@ -103,7 +103,7 @@ def test_a_kept_file_is_current_until_anything_in_it_would_differ(
 
 def test_a_withdrawal_while_it_is_being_made_starts_it_again(desk, monkeypatch):
     admin = desk("children")
-    leaving, keep = [finisher(admin.site)], runner.Runner._keep
+    leaving, keep = [finisher(admin.site)], runner.JobRunner._keep
     finisher(admin.site)
 
     def keep_after_a_withdrawal(*arguments):
@@ -111,7 +111,7 @@ def test_a_withdrawal_while_it_is_being_made_starts_it_again(desk, monkeypatch):
             leaving.pop().withdraw()
         keep(*arguments)
 
-    monkeypatch.setattr(runner.Runner, "_keep", keep_after_a_withdrawal)
+    monkeypatch.setattr(runner.JobRunner, "_keep", keep_after_a_withdrawal)
     admin.act("/downloads/dataset")
     for thread in threading.enumerate():
         if thread.name.startswith("job-"):
@@ -148,8 +148,8 @@ def test_a_job_runs_once_at_low_priority_and_explains_its_failure(desk, postgres
 
 def test_a_killed_servers_job_fails_and_can_be_asked_for_again(desk):
     admin = desk("children")
-    request_job(admin.site.database, Order("children", "dataset"))
+    place_order(admin.site.database, Order("children", "dataset"))
     assert "Waiting" in text(admin.page("/downloads"))
     admin.site.wait((SILENT_SECONDS + 1) / 60)
     assert "The server stopped" in text(admin.job("dataset"))
-    assert request_job(admin.site.database, Order("children", "dataset"))
+    assert place_order(admin.site.database, Order("children", "dataset"))

@@ -66,7 +66,7 @@ class Job:
     out_of_date: bool
 
 
-def request_job(database: Database, order: Order) -> str | None:
+def place_order(database: Database, order: Order) -> str | None:
     """Replace the study's job of this kind, and give the new one's id. None if it is under way."""
     with database.write() as connection:
         study_row(connection, order.study, lock=True)
@@ -130,3 +130,7 @@ def _sizes(connection: sa.Connection, job: str) -> dict[str, int]:
 
 def _order_of(row: sa.Row[Any]) -> Order:
     return Order(row.study, row.kind, ReportOptions(**row.options or {}))
+
+
+def request_job(database: Database, study: str, kind: str) -> str | None:
+    return place_order(database, Order(study, kind))

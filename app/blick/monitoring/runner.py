@@ -13,7 +13,7 @@ from pathlib import Path
 import sqlalchemy as sa
 
 from blick.monitoring.freshness import fingerprint
-from blick.monitoring.jobs import KINDS, WAITING, Order, request_job
+from blick.monitoring.jobs import KINDS, WAITING, Order, place_order
 from blick.storage.dashboard_tables import job_parts, jobs
 from blick.storage.database import Database
 from blick.storage.location import Location
@@ -37,11 +37,11 @@ class _NoLongerWantedError(Exception):
 
 def build_report(database: Database, location: Location, study: str) -> None:
     """With the default options, and in this thread."""
-    if job := request_job(database, order := Order(study, "report")):
-        Runner(database, location, order, job).run()
+    if job := place_order(database, order := Order(study, "report")):
+        JobRunner(database, location, order, job).run()
 
 
-class Runner:
+class JobRunner:
     def __init__(self, database: Database, location: Location, order: Order, job: str):
         self._database, self._location, self._order, self._job = database, location, order, job
         self._kind = KINDS[order.kind]
@@ -176,3 +176,8 @@ def _explained(code: int, complaint: str, folder: Path) -> str:
     return complaint.partition("Error: ")[2] or (
         f"The command was ended (code {code}). The machine may have run out of memory."
     )
+
+
+class Runner(JobRunner):
+    def __init__(self, database: Database, location: Location, study: str, kind: str, job: str):
+        super().__init__(database, location, Order(study, kind), job)

@@ -7,8 +7,8 @@ from urllib.parse import quote
 from flask import Blueprint, Response, abort, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
-from blick.monitoring.jobs import KINDS, Order, read_file, read_jobs, request_job
-from blick.monitoring.runner import Runner
+from blick.monitoring.jobs import KINDS, Order, place_order, read_file, read_jobs
+from blick.monitoring.runner import JobRunner
 from blick.web.dashboard.context import acting_on, looking_at, services
 
 # The report's own script runs in an origin of its own, from which the dashboard is out of reach.
@@ -49,8 +49,8 @@ def prepare(name: str, kind: str) -> ResponseReturnValue:
 def start(order: Order) -> None:
     database, location = services().store.database, services().config.location
     with acting_on(order.study) as experimenter:
-        if job := request_job(database, order):
-            Runner(database, location, order, job).start()
+        if job := place_order(database, order):
+            JobRunner(database, location, order, job).start()
             experimenter.note(f"asked for the {KINDS[order.kind].title}")
 
 
