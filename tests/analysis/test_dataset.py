@@ -209,3 +209,17 @@ def test_an_absurd_study_json_is_refused(tables, tmp_path, text, message):
     (made.write(tmp_path, **tables) / "study.json").write_text(text)
     with pytest.raises(InputError, match=message):
         load_dataset(tmp_path)
+
+
+def test_graded_and_typed_answers_are_checked_like_choices(tmp_path):
+    trials = pd.DataFrame({"participant": ["a", "b"], "trial": 1, "examples": ["", "Pig"]})
+    scales = trials.assign(object="PIG", rating=[1, 7], points=7)
+    typed = trials.assign(object="pig", text=["NA", "12"])
+    data = load_dataset(made.write(tmp_path, scale_ratings=scales, typed_answers=typed))
+    assert data.scale_ratings[["examples", "object", "rating"]].to_numpy().tolist() == [
+        ["", "pig", 1],
+        ["pig", "pig", 7],
+    ]
+    assert data.select({"participant": "a"}).typed_answers["text"].tolist() == ["NA"]
+    with pytest.raises(InputError, match=r"scale_ratings\.csv, line 3: rating is '7'"):
+        load_dataset(made.write(tmp_path, scale_ratings=scales.assign(points=5)))

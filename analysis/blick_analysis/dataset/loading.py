@@ -17,13 +17,16 @@ from blick_analysis.formats.folder import Folder, sha256
 from blick_analysis.formats.grids import decode
 from blick_analysis.formats.taxonomy import Item, read_objects
 
+TRIAL_TABLES = ("choices", "scale_ratings", "typed_answers")
+
 
 class Dataset:
-    """Four checked data frames with the columns of the CSV files. Any of them may be empty.
+    """Checked data frames with the columns of the CSV files. Any of them may be empty.
 
-    In `choices`, `trial`, `selected` and `teacher_examples` are integers; in `ratings`, `rating`
-    is a float. All else is text, and the further columns of these two are categorical. `items` is
-    `objects` by name, and `study` is the content of study.json.
+    In `choices`, `trial`, `selected` and `teacher_examples` are integers, and `rating` and `points`
+    are floats. All else is text, and further columns are categorical. `scale_ratings` and
+    `typed_answers` describe their trials as `choices` does. `items` is `objects` by name, and
+    `study` is the content of study.json.
     """
 
     def __init__(
@@ -33,6 +36,8 @@ class Dataset:
         ratings: pd.DataFrame | None = None,
         participants: pd.DataFrame | None = None,
         study: Mapping[str, Any] | None = None,
+        scale_ratings: pd.DataFrame | None = None,
+        typed_answers: pd.DataFrame | None = None,
     ) -> None:
         self.items = (
             dict(objects) if isinstance(objects, Mapping) else validation.checked_items(objects)
@@ -42,7 +47,11 @@ class Dataset:
             raise InputError("Choices need objects.csv, which gives each object's categories.")
         self.choices = validation.checked_choices(choices, self.items)
         self.ratings = validation.checked_ratings(ratings, self.items)
-        self.participants = validation.checked_participants(participants, self.choices)
+        self.scale_ratings = validation.checked_scale_ratings(scale_ratings, self.items)
+        self.typed_answers = validation.checked_typed_answers(typed_answers, self.items)
+        self.participants = validation.checked_participants(
+            participants, [getattr(self, table) for table in TRIAL_TABLES]
+        )
         self.study = dict(study or {})
         self.folder: Folder | None = None
         self.hashes: dict[str, str] = {}
@@ -68,9 +77,9 @@ class Dataset:
         barred = people["participant"][statuses(people).isin(("preview", "excluded"))]
         part = copy(self)
         part.participants = select(people, where).kept
-        part.choices = self.choices[
-            self.choices["participant"].isin(part.participants["participant"])
-        ]
+        for table in TRIAL_TABLES:
+            rows = getattr(self, table)
+            setattr(part, table, rows[rows["participant"].isin(part.participants["participant"])])
         part.ratings = self.ratings[~self.ratings["participant"].isin(barred)]
         return part
 
@@ -98,7 +107,9 @@ def load_dataset(path: str | Path) -> Dataset:
         choices = None
         notes.append("The choices were not analysed, because there is no objects.csv.")
     participants = read("participants", read_frame, ["participant"])
-    dataset = Dataset(objects, choices, ratings, participants, read_study(folder))
+    scales = read("scale_ratings", read_frame, validation.SCALE_COLUMNS)
+    typed = read("typed_answers", read_frame, validation.TYPED_COLUMNS)
+    dataset = Dataset(objects, choices, ratings, participants, read_study(folder), scales, typed)
     strangers = set(dataset.ratings["participant"].unique()) - set(
         dataset.participants["participant"]
     )

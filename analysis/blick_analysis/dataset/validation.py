@@ -1,6 +1,6 @@
 """Check each table of a data set and give its columns their types."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import astuple
 from difflib import get_close_matches
 from typing import Any
@@ -23,7 +23,10 @@ from blick_analysis.formats.tables import MISSING, folded
 from blick_analysis.formats.taxonomy import LEVELS, Item, mistakes_in
 
 OBJECT_COLUMNS = ("object", "set", *LEVELS, "rated_as", "image")
-CHOICE_COLUMNS = ("participant", "trial", "examples", "object", "selected")
+TRIAL_COLUMNS = ("participant", "trial", "examples", "object")
+CHOICE_COLUMNS = (*TRIAL_COLUMNS, "selected")
+SCALE_COLUMNS = (*TRIAL_COLUMNS, "rating", "points")
+TYPED_COLUMNS = (*TRIAL_COLUMNS, "text")
 OTHER_EVIDENCE = ("negative_examples", "contrast_examples", "unnamed_examples")
 RATING_COLUMNS = ("participant", "object_a", "object_b", "rating")
 MOST_EXAMPLES = 100
@@ -50,23 +53,8 @@ def checked_items(objects: pd.DataFrame | None) -> dict[str, Item]:
 
 
 def checked_choices(choices: pd.DataFrame | None, objects: Collection[str]) -> pd.DataFrame:
-    frame = _with_participants(prepared(choices, "choices", CHOICE_COLUMNS))
-    frame["word"] = texts(frame["word"]) if "word" in frame else ""
-    trial = numbers(frame, "trial")
-    refuse(frame, trial % 1 != 0, lambda row: f"trial is '{row['trial']}', not a whole number.")
-    frame["trial"] = trial.astype(int)
-
-    frame["object"] = _spelt(frame, "object", objects, lambda cell: [cell])
-    frame["examples"] = _spelt(frame, "examples", objects, lambda cell: cell.split("|"))
-    for column in OTHER_EVIDENCE:
-        frame[column] = (
-            _spelt(frame, column, objects, _optional_list).astype("category")
-            if column in frame
-            else pd.Series("", frame.index, "category")
-        )
-    shown = convert(frame["examples"], lambda cell: cell.count("|") + 1, int)
-    refuse(frame, shown > MOST_EXAMPLES, lambda _: f"more than {MOST_EXAMPLES} examples.")
-
+    frame = prepared(choices, "choices", CHOICE_COLUMNS)
+    _check_trials(frame, objects, lambda cell: cell.split("|"))
     selected = convert(frame["selected"], _yes_or_no, float)
     refuse(
         frame,
@@ -77,6 +65,49 @@ def checked_choices(choices: pd.DataFrame | None, objects: Collection[str]) -> p
         ),
     )
     frame["selected"] = selected.astype(int)
+    return frame
+
+
+def checked_scale_ratings(ratings: pd.DataFrame | None, objects: Collection[str]) -> pd.DataFrame:
+    frame = prepared(ratings, "scale ratings", SCALE_COLUMNS)
+    _check_trials(frame, objects, _optional_list)
+    rating, points = numbers(frame, "rating"), numbers(frame, "points")
+    refuse(
+        frame,
+        ~((rating >= 1) & (rating <= points) & (points >= 2)),
+        lambda row: (
+            f"rating is '{row['rating']}'; it must be from 1 to points ('{row['points']}')."
+        ),
+    )
+    return frame.assign(rating=rating, points=points)
+
+
+def checked_typed_answers(answers: pd.DataFrame | None, objects: Collection[str]) -> pd.DataFrame:
+    frame = prepared(answers, "typed answers", TYPED_COLUMNS)
+    _check_trials(frame, objects, _optional_list)
+    return frame.assign(text=texts(frame["text"]))
+
+
+def _check_trials(
+    frame: pd.DataFrame, objects: Collection[str], split_examples: Callable[[str], list[str]]
+) -> None:
+    """Check and convert, in place, the columns that say who was shown what."""
+    _with_participants(frame)
+    frame["word"] = texts(frame["word"]) if "word" in frame else ""
+    trial = numbers(frame, "trial")
+    refuse(frame, trial % 1 != 0, lambda row: f"trial is '{row['trial']}', not a whole number.")
+    frame["trial"] = trial.astype(int)
+
+    frame["object"] = _spelt(frame, "object", objects, lambda cell: [cell])
+    frame["examples"] = _spelt(frame, "examples", objects, split_examples)
+    for column in OTHER_EVIDENCE:
+        frame[column] = (
+            _spelt(frame, column, objects, _optional_list).astype("category")
+            if column in frame
+            else pd.Series("", frame.index, "category")
+        )
+    shown = convert(frame["examples"], lambda cell: len(split_examples(cell)), int)
+    refuse(frame, shown > MOST_EXAMPLES, lambda _: f"more than {MOST_EXAMPLES} examples.")
 
     taught = numbers(frame, "teacher_examples") if "teacher_examples" in frame else shown
     taught = np.where(np.isnan(taught), shown, taught)
@@ -92,7 +123,6 @@ def checked_choices(choices: pd.DataFrame | None, objects: Collection[str]) -> p
 
     refuse_repeats(frame, ["participant", "trial", "object"])
     _refuse_changing_examples(frame)
-    return frame
 
 
 def checked_ratings(ratings: pd.DataFrame | None, objects: Collection[str]) -> pd.DataFrame:
@@ -113,22 +143,26 @@ def checked_ratings(ratings: pd.DataFrame | None, objects: Collection[str]) -> p
     return frame if usable.all() else frame[usable]
 
 
-def checked_participants(participants: pd.DataFrame | None, choices: pd.DataFrame) -> pd.DataFrame:
-    """Every column as text. Without a table, one is made from the choices."""
+def checked_participants(
+    participants: pd.DataFrame | None, answers: Sequence[pd.DataFrame]
+) -> pd.DataFrame:
+    """Every column as text. Without a table, one is made from the answers."""
     if participants is None or participants.columns.empty:
-        return pd.DataFrame({"participant": choices["participant"].unique()}, dtype=object)
+        names = dict.fromkeys(name for table in answers for name in table["participant"].unique())
+        return pd.DataFrame({"participant": list(names)}, dtype=object)
     frame = _with_participants(prepared(participants, "participants", ["participant"]))
     for column in frame.columns:
         frame[column] = texts(frame[column])
     refuse_repeats(frame, ["participant"])
-    refuse(
-        choices,
-        ~choices["participant"].isin(frame["participant"]).to_numpy(),
-        lambda row: (
-            f"participant {row['participant']!r} is not in participants.csv. "
-            "Add them there; to leave them out, give them the status 'excluded'."
-        ),
-    )
+    for table in answers:
+        refuse(
+            table,
+            ~table["participant"].isin(frame["participant"]).to_numpy(),
+            lambda row: (
+                f"participant {row['participant']!r} is not in participants.csv. "
+                "Add them there; to leave them out, give them the status 'excluded'."
+            ),
+        )
     return frame
 
 

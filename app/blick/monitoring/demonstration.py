@@ -7,8 +7,7 @@ import msgspec
 import numpy as np
 
 from blick.accounts.passwords import FIRST_ACCOUNT, add_account
-from blick.monitoring.jobs import request_job
-from blick.monitoring.runner import Runner
+from blick.monitoring.runner import build_report
 from blick.participation.catalogue import register
 from blick.participation.enrolment import Arrival, enrol
 from blick.participation.runs import Run, Store, token_hash
@@ -61,8 +60,7 @@ def fill(location: Location, name: str, people: int, password: str) -> None:
             for to_come in range(people, 0, -1):
                 crowd.now_ms = utc_ms() - (to_come + 1) * ARRIVALS_APART_MS
                 crowd.take_part()
-        if job := request_job(database, name, "report"):
-            Runner(database, location, name, "report", job).run()
+        build_report(database, location, name)
 
 
 def _response(run: Run, step: int, answer: Answer) -> msgspec.Raw:
