@@ -130,7 +130,3 @@ def _sizes(connection: sa.Connection, job: str) -> dict[str, int]:
 
 def _order_of(row: sa.Row[Any]) -> Order:
     return Order(row.study, row.kind, ReportOptions(**row.options or {}))
-
-
-def request_job(database: Database, study: str, kind: str) -> str | None:
-    return place_order(database, Order(study, kind))

@@ -176,8 +176,3 @@ def _explained(code: int, complaint: str, folder: Path) -> str:
     return complaint.partition("Error: ")[2] or (
         f"The command was ended (code {code}). The machine may have run out of memory."
     )
-
-
-class Runner(JobRunner):
-    def __init__(self, database: Database, location: Location, study: str, kind: str, job: str):
-        super().__init__(database, location, Order(study, kind), job)
