@@ -3,6 +3,8 @@
 import gzip
 import json
 import logging
+import time
+from functools import lru_cache
 from typing import Annotated, Any, Literal, TypeVar
 
 import msgspec
@@ -135,8 +137,14 @@ def refused(refusal: RefusalError) -> Response:
 def database_failed(error: Exception) -> Response:
     # The driver's first line only: its details can quote a recruiter's id.
     cause = str(getattr(error, "orig", error)).partition("\n")[0]
-    logging.getLogger(__name__).error("The database failed: %s", cause)
+    _log_once(cause, minute=time.monotonic() // 60)
     return refused(RefusalError("unavailable"))
+
+
+@lru_cache(maxsize=16)
+def _log_once(cause: str, minute: float) -> None:
+    """Every waiting browser tries again every few seconds."""
+    logging.getLogger(__name__).error("The database failed: %s", cause)
 
 
 def too_large() -> RefusalError:
