@@ -1,7 +1,7 @@
 """What one trial showed about a word. Models, simulators and cache keys all take this value."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 ALTERNATIVE_COLUMNS = ("negative_examples", "contrast_examples", "unnamed_examples")
@@ -40,6 +40,11 @@ class Evidence:
         lists = {column: row.get(column, "") for column in EVIDENCE_COLUMNS}
         taught = row.get("teacher_examples")
         return cls(**lists, teacher_examples=None if taught is None else int(taught))
+
+    def unordered(self) -> "Evidence":
+        """The same with each list sorted, so that the order of showing makes no difference."""
+        lists: dict[str, Any] = {name: sorted(getattr(self, name)) for name in EVIDENCE_COLUMNS}
+        return replace(self, **lists)
 
     @property
     def n(self) -> int:

@@ -3,10 +3,9 @@
 learner.py tells the model as a story, likelihood.py scores it, and analysis.py runs everything.
 """
 
-from blick_analysis.individual.analysis import analyse
-from blick_analysis.individual.learner import Person
+from blick_analysis.individual.learner import Person, simulate
 from blick_analysis.individual.parameters import ADULTS, Population
-from blick_analysis.individual.question import Space
-from blick_analysis.individual.results import IndividualResults
+from blick_analysis.scoring import ModelComparison as IndividualResults
+from blick_analysis.scoring import compare_models as analyse
 
-__all__ = ["ADULTS", "IndividualResults", "Person", "Population", "Space", "analyse"]
+__all__ = ["ADULTS", "IndividualResults", "Person", "Population", "analyse", "simulate"]

@@ -1,52 +1,56 @@
-"""All the participants of a data set, each with their unknown traits integrated out."""
+"""Some participants of a data set, each with their unknown traits integrated out."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
-from scipy.special import ndtri, softmax
+from scipy.special import ndtri
 
 from blick_analysis.arrays import Booleans, Floats, Integers
-from blick_analysis.individual.lapses import log_mixture
-from blick_analysis.individual.likelihood import Likelihood, Setting
+from blick_analysis.individual.likelihood import Setting, log_probabilities
+from blick_analysis.individual.memory import History
 from blick_analysis.individual.parameters import Population
-from blick_analysis.individual.question import Space
-from blick_analysis.individual.trials import Trials, groups
+from blick_analysis.individual.sums import Sums
+from blick_analysis.models.lapses import log_mixture
+from blick_analysis.models.responses import groups
 
-POINTS_AT_ONCE = 32
-SCORING_POINTS = 256
-_BLOCK_TRIALS = 2500
+FITTING_POINTS, SCORING_POINTS = 16, 128
+_POINTS_AT_ONCE, _BLOCK_TRIALS = 64, 5000
 
 
 class Prediction(NamedTuple):
     """What the model makes of strangers whom it comes to know trial by trial.
 
-    `bits[t]` is −log2 of the probability of trial t's chosen set, given that participant's earlier
-    trials. `weights[participant, point]` is the posterior over `people` after all their trials.
+    `logs` has each participant's log likelihood. `weights[participant, point]` is the posterior
+    over `people` after all their trials.
     """
 
-    bits: Floats
+    logs: Floats
     people: Floats
     weights: Floats
 
 
-class Cohort:
-    """Participants are sorted by name and handled in blocks, which keeps the cost linear."""
+class _Block:
+    def __init__(self, history: History, who: Integers, rows: Integers) -> None:
+        self.rows, participant = rows, history.responses.participant
+        trials = np.flatnonzero(np.isin(participant, who[rows]))
+        self.sums = Sums(history, trials)
+        self.row_of_trial = np.searchsorted(who[rows], participant[trials])
+        self.starts = np.searchsorted(self.row_of_trial, np.arange(len(rows)))
 
-    def __init__(self, choices: pd.DataFrame, space: Space) -> None:
-        self.space = space
-        who, names = pd.factorize(choices["participant"], sort=True)
-        self.participants: list[str] = names.tolist()
-        self.trial_counts: Integers = np.asarray(choices["trial"].groupby(who).nunique())
-        earlier = np.cumsum(self.trial_counts) - self.trial_counts
-        total = self.trial_counts.sum()
-        block = earlier * -(-total // _BLOCK_TRIALS) // total
-        self.rows = list(groups(block))
-        self.blocks = [Likelihood(Trials(choices.iloc[some], space)) for some in groups(block[who])]
-        self.pair_codes = np.unique(np.concatenate([one.pair_codes for one in self.blocks]))
-        self._pairs = [np.searchsorted(self.pair_codes, one.pair_codes) for one in self.blocks]
+
+class Cohort:
+    """The participants in `who`. They are handled in blocks, which keeps the cost linear."""
+
+    def __init__(self, history: History, who: Booleans) -> None:
+        self.history, counts = history, history.responses.trial_counts[who]
+        self.size = len(counts)
+        block = (counts.cumsum() - counts) * -(-counts.sum() // _BLOCK_TRIALS) // counts.sum()
+        self._blocks = [_Block(history, np.flatnonzero(who), rows) for rows in groups(block)]
+        places = [block.sums.typicality_places for block in self._blocks]
+        self.typicality_places = np.unique(np.concatenate(places))
+        self._pairs = [np.searchsorted(self.typicality_places, some) for some in places]
         # glibc keeps freed memory up to twice the largest block that it has seen freed. Without
         # this, it returns our temporary arrays to the system at every step, which triples the time.
         np.empty(32_000_000, dtype=np.uint8)
@@ -55,46 +59,38 @@ class Cohort:
         self, setting: Setting, weightings: Sequence[Floats]
     ) -> tuple[Floats, list[Setting]]:
         """Each participant's log likelihood, and the gradient of each weighted sum of them."""
-        values = np.zeros(len(self.participants))
-        slopes = [Setting(*map(np.zeros_like, setting)) for _ in weightings]
-        for block, rows, pairs in zip(self.blocks, self.rows, self._pairs, strict=True):
-            if not any(weights[rows].any() for weights in weightings):
-                continue
-            logs, gradient = block.evaluate(setting._replace(typicality=setting.typicality[pairs]))
-            joint = np.add.reduceat(logs, block.trials.starts)
-            values[rows] = _log_mean(joint)
-            posterior = np.exp(joint - values[rows, None]) / joint.shape[1]
+        values, slopes = np.zeros(self.size), [setting.zeros() for _ in weightings]
+        for block, pairs, logs, gradient in self._evaluated(setting):
+            values[block.rows], posterior = _integrated(logs)
             for weights, total in zip(weightings, slopes, strict=True):
-                slope = gradient((posterior * weights[rows, None])[block.trials.participant])
+                slope = gradient((posterior * weights[block.rows, None])[block.row_of_trial])
                 total.people[:] += slope.people
                 total.salience[:] += slope.salience
-                total.typicality[pairs] += slope.typicality
+                total.typicality[:] += np.bincount(pairs, slope.typicality, len(total.typicality))
         return values, slopes
 
-    def predict(
-        self, population: Population, who: Booleans | None = None, count: int = SCORING_POINTS
-    ) -> Prediction:
-        """With `who`, the results for everyone else may be left at zero."""
-        people = population.people(points(count))
-        bits, weights = [], np.zeros((len(self.participants), count))
-        for block, rows in zip(self.blocks, self.rows, strict=True):
-            trials = block.trials
-            if who is not None and not who[rows].any():
-                bits.append(np.zeros(len(trials)))
-                continue
-            logs = np.hstack(
-                [block.evaluate(one)[0] for one in _settings(block, population, people)]
+    def predict(self, population: Population, count: int = SCORING_POINTS) -> Prediction:
+        people, places = population.people(points(count)), self.typicality_places
+        salience, typicality = population.salience, population.typicality
+        salience = 0 * self.history.hypotheses.priors if salience is None else salience
+        typicality = 0.0 * places if typicality is None else typicality.flat[places]
+        by_point = [
+            np.vstack(
+                [logs for _, _, logs, _ in self._evaluated(Setting(some, salience, typicality))]
             )
-            for now in trials.later_rounds:
-                logs[now] += logs[now - 1]
-            so_far = _log_mean(logs)
-            bits.append((np.where(trials.position > 0, np.roll(so_far, 1), 0) - so_far) / np.log(2))
-            weights[rows] = softmax(logs[trials.starts + self.trial_counts[rows] - 1], axis=1)
-        return Prediction(np.concatenate(bits), people, weights)
+            for some in np.array_split(people, -(-count // _POINTS_AT_ONCE), axis=1)
+        ]
+        logs, weights = _integrated(np.hstack(by_point))
+        return Prediction(logs, people, weights)
 
-    def totals(self, bits: Floats) -> Floats:
-        """From trials to participants."""
-        return np.add.reduceat(bits, np.cumsum(self.trial_counts) - self.trial_counts)
+    def _evaluated(
+        self, setting: Setting
+    ) -> Iterator[tuple[_Block, Integers, Floats, Callable[[Floats], Setting]]]:
+        """For each block, the log probability of each participant's trials at each point."""
+        for block, pairs in zip(self._blocks, self._pairs, strict=True):
+            local = setting._replace(typicality=setting.typicality[pairs])
+            logs, gradient = log_probabilities(block.sums, local)
+            yield block, pairs, np.add.reduceat(logs, block.starts), gradient
 
 
 @cache
@@ -107,15 +103,8 @@ def points(count: int) -> Floats:
     return np.asarray(np.linalg.solve(np.linalg.cholesky(scores @ scores.T / count), scores))
 
 
-def _settings(block: Likelihood, population: Population, people: Floats) -> Iterator[Setting]:
-    salience, typicality, codes = population.salience, population.typicality, block.pair_codes
-    for first in range(0, people.shape[1], POINTS_AT_ONCE):
-        yield Setting(
-            people[:, first : first + POINTS_AT_ONCE],
-            np.zeros(len(block.trials.space.priors)) if salience is None else salience,
-            np.zeros(len(codes)) if typicality is None else typicality.flat[codes],
-        )
-
-
-def _log_mean(logs: Floats) -> Floats:
-    return log_mixture(logs, np.full(logs.shape[1], 1 / logs.shape[1]))
+def _integrated(logs: Floats) -> tuple[Floats, Floats]:
+    """The log of each row's mean probability, and each point's share in it."""
+    count = logs.shape[1]
+    mean = log_mixture(logs, np.full(count, 1 / count))
+    return mean, np.exp(logs - mean[:, None]) / count

@@ -1,26 +1,28 @@
 """Fit a population to a cohort."""
 
 from collections.abc import Collection
+from functools import cached_property
 
 import numpy as np
 from scipy.optimize import minimize
 
 from blick_analysis.arrays import Booleans, Floats
-from blick_analysis.individual.cohort import POINTS_AT_ONCE, Cohort, points
+from blick_analysis.individual.cohort import FITTING_POINTS, Cohort, points
 from blick_analysis.individual.likelihood import Setting
+from blick_analysis.individual.meanings import LEVELS
 from blick_analysis.individual.parameters import (
     MOVES,
+    NEVER,
+    OPTIONAL,
     PARAMETERS,
-    STRATEGIES,
     TRAITS,
     VARYING,
     Population,
 )
-from blick_analysis.individual.question import LEVELS
 
-_LOADING_SD, _SALIENCE_SD, _OBJECT_SD, _PAIR_SD = 1.0, 1.5, 0.7, 0.8
+_LOADING_SD, _SALIENCE_SD, _OBJECT_SD, _PAIR_SD = 1.0, 1.5, 1.0, 1.1
 _REACH = 12.0  # In prior SDs. The search stays within it, so that no trial step overflows.
-_TOLERANCE = 2e-5
+_TOLERANCE = 4e-5
 _PROBES = 6
 
 
@@ -32,21 +34,21 @@ class Estimator:
     """
 
     def __init__(self, cohort: Cohort) -> None:
-        self.cohort, members = cohort, cohort.space.tree.members
-        self._scores = points(POINTS_AT_ONCE)
-        self._inside = members.flat[cohort.pair_codes]
-        self._objects = cohort.pair_codes % members.shape[1]
-        asked = [one.nodes for block in cohort.blocks for one in block.trials.questions]
+        self.cohort, members = cohort, cohort.history.hypotheses.tree.members
+        self._scores = points(FITTING_POINTS)
+        self._inside = members.flat[cohort.typicality_places]
+        self._objects = cohort.typicality_places % members.shape[1]
+        asked = [one.nodes[~one.partial] for one in cohort.history.meanings]
         rivals = np.isin(np.arange(len(members)), np.concatenate(asked))
         rivals[-1] = False
-        self._by_level = np.eye(len(LEVELS))[cohort.space.levels] * rivals[:, None]
+        self._by_level = np.eye(len(LEVELS))[cohort.history.hypotheses.levels] * rivals[:, None]
         shape = (len(VARYING), len(TRAITS))
         sizes = [len(PARAMETERS), shape[0] * shape[1], *members.shape, len(self._inside)]
         self._cuts = np.cumsum(sizes)[:-1]
         self._names = np.concatenate(
             [
                 list(PARAMETERS),
-                np.repeat([f"own {name}" for name in VARYING], len(TRAITS)),
+                np.repeat([f"personal {name}" for name in VARYING], len(TRAITS)),
                 np.repeat(["salience", "typicality", "typicality"], sizes[2:]),
             ]
         )
@@ -64,32 +66,35 @@ class Estimator:
         self.start = self._centre.copy()
         self.start[sizes[0] : self._cuts[1]] = 0.5 * np.eye(*shape).ravel()
 
-    def fit(
-        self, who: Booleans, without: Collection[str] = (), start: Floats | None = None
-    ) -> Floats:
-        """The best vector for these participants.
+    def fit(self, without: Collection[str] = ()) -> Population:
+        """`without` switches off parameters by name, `salience`, `typicality`, or the differences
+        between people in one of `VARYING`, as in `personal care`."""
+        vector, steps = self._summit
+        if without:
+            off = np.isin(self._names, list(without))
+            start = np.where(off, np.where(np.isin(self._names, OPTIONAL), NEVER, 0), vector)
+            vector = self._climb(start, self._free & ~off, steps, iterations=30)
+        return self.population(vector)
 
-        `without` switches off parameters by name, `salience`, `typicality`, or the differences
-        between people in one of `VARYING`, as in `own care`.
-        """
-        vector = (self.start if start is None else start).copy()
-        for name in without:
-            is_odds = name in STRATEGIES or name == "learning_rate"
-            vector[self._names == name] = -np.inf if is_odds else 0.0
-        free = self._free & ~np.isin(self._names, list(without))
-        if start is None:  # Step sizes that were judged this far from the summit soon go stale.
-            vector = self._climb(vector, who, free, iterations=15)
-        return self._climb(vector, who, free, iterations=150 if start is None else 50)
+    @cached_property
+    def _summit(self) -> tuple[Floats, Floats]:
+        """The best vector of the whole model, and step sizes that suit its neighbourhood."""
+        # Step sizes that were judged this far from the summit soon go stale.
+        near = self._climb(self.start, self._free, self._steps(self.start), iterations=15)
+        steps = self._steps(near)
+        return self._climb(near, self._free, steps, iterations=150), steps
 
-    def log_likelihood(self, vector: Floats, who: Booleans) -> tuple[float, Floats]:
-        """Of these participants' choices, with its gradient."""
-        values, (slope,) = self.cohort.log_likelihood(self._setting(vector), [who.astype(float)])
-        return float(values[who].sum()), self._gather(slope)
+    def log_likelihood(self, vector: Floats) -> tuple[float, Floats]:
+        """Of the cohort's choices, with its gradient."""
+        values, (slope,) = self.cohort.log_likelihood(
+            self._setting(vector), [np.ones(self.cohort.size)]
+        )
+        return float(values.sum()), self._gather(slope)
 
     def population(self, vector: Floats) -> Population:
         typical, loadings, salience, of_objects, of_pairs = np.split(vector, self._cuts)
-        typicality = self.cohort.space.tree.members * of_objects
-        typicality.flat[self.cohort.pair_codes] += of_pairs
+        typicality = self.cohort.history.hypotheses.tree.members * of_objects
+        typicality.flat[self.cohort.typicality_places] += of_pairs
         values = zip(PARAMETERS.items(), typical, strict=True)
         return Population(
             {name: float(one.natural(value)) for (name, one), value in values},
@@ -98,14 +103,14 @@ class Estimator:
             typicality,
         )
 
-    def _climb(self, start: Floats, who: Booleans, free: Booleans, iterations: int) -> Floats:
-        vector, step = start.copy(), self._steps(start, who)[free]
+    def _climb(self, start: Floats, free: Booleans, steps: Floats, iterations: int) -> Floats:
+        vector, step = start.copy(), steps[free]
         centre, sd = self._centre[free], self._prior_sd[free]
 
         def cost(moves: Floats) -> tuple[float, Floats]:
             z = (start[free] + step * moves - centre) / sd
             vector[free] = centre + sd * z.clip(-_REACH, _REACH)
-            value, slope = self.log_likelihood(vector, who)
+            value, slope = self.log_likelihood(vector)
             return float(np.square(z).sum()) / 2 - value, step * (
                 z / sd - slope[free] * (np.abs(z) < _REACH)
             )
@@ -120,13 +125,12 @@ class Estimator:
         vector[free] = start[free] + step * best.x
         return vector
 
-    def _steps(self, vector: Floats, who: Booleans) -> Floats:
+    def _steps(self, vector: Floats) -> Floats:
         """Roughly each parameter's standard error: in these units the search is quickest.
 
         The information is the variance of people's gradients, which sums with random signs reveal.
         """
-        signs = np.zeros((_PROBES, len(who)))
-        signs[:, who] = np.random.default_rng(0).choice([-1, 1], (_PROBES, who.sum()))
+        signs = np.random.default_rng(0).choice([-1.0, 1.0], (_PROBES, self.cohort.size))
         _, slopes = self.cohort.log_likelihood(self._setting(vector), list(signs))
         information = np.square([self._gather(slope) for slope in slopes]).mean(axis=0)
         return np.asarray((information + self._prior_sd**-2) ** -0.5)
@@ -143,7 +147,7 @@ class Estimator:
         return np.asarray(salience - self._by_level @ means)
 
     def _gather(self, slope: Setting) -> Floats:
-        objects = len(self.cohort.space.tree.objects)
+        objects = len(self.cohort.history.hypotheses.tree.objects)
         return np.concatenate(
             [
                 slope.people.sum(axis=1),

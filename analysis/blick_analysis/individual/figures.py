@@ -8,7 +8,7 @@ from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
 from blick_analysis.figures.style import BLUE, GREY, INK, ORANGE, SKY, new_figure, style
 from blick_analysis.individual.order import ORDERS, SOURCES
 
-_MOST_INTERVALS = 400
+_MOST_DOTS = 400
 _TRAITS = {
     "basic_bias": ("Basic-level bias", "β"),
     "size_principle": ("Size principle", "Weight of an example"),
@@ -37,11 +37,8 @@ def ingredients(table: pd.DataFrame) -> Figure:
 def people(table: pd.DataFrame) -> Figure:
     figure = new_figure(height=2.3)
     for axes, (name, (title, unit)) in zip(figure.subplots(1, 3), _TRAITS.items(), strict=True):
-        ranks = np.unique(np.linspace(0, len(table) - 1, _MOST_INTERVALS).round().astype(int))
-        shown = table.sort_values(name).iloc[ranks]
-        width = float(np.clip(100 / len(ranks), 0.3, 1.5))
-        axes.vlines(ranks + 1, shown[f"{name}_low"], shown[f"{name}_high"], SKY, linewidth=width)
-        axes.plot(ranks + 1, shown[name], "o", color=INK, markersize=1 + width, markeredgewidth=0)
+        ranks = np.unique(np.linspace(0, len(table) - 1, _MOST_DOTS).round().astype(int))
+        axes.plot(ranks + 1, np.sort(table[name])[ranks], "o", color=BLUE, markersize=2)
         axes.set(title=title, xlabel="Participants, in rank order", ylabel=unit)
         axes.xaxis.get_major_locator().set_params(integer=True, nbins=4, min_n_ticks=1)
         if name != "care":

@@ -4,17 +4,18 @@ The suspicious coincidence (more basic-level choices after one example than afte
 ones) is large when one example comes first, and vanishes when three do (Lewis & Frank, 2018).
 """
 
-from collections.abc import Mapping
-
 import numpy as np
 import pandas as pd
 
-from blick_analysis.arrays import Booleans, Floats
-from blick_analysis.formats.taxonomy import Item, example_kind, match_level
-from blick_analysis.individual.cohort import Cohort
-from blick_analysis.individual.learner import Crowd
+from blick_analysis.arrays import Floats, Integers
+from blick_analysis.formats.taxonomy import MATCHES, example_kind
+from blick_analysis.individual.estimation import Estimator
+from blick_analysis.individual.learner import People
+from blick_analysis.individual.memory import History
 from blick_analysis.individual.parameters import Population
-from blick_analysis.individual.trials import Trials, groups
+from blick_analysis.models.answering import Display
+from blick_analysis.models.matches import Matches
+from blick_analysis.models.responses import Responses, distinct_rows, groups
 from blick_analysis.stats.cells import CELLS, means, ratio
 from blick_analysis.stats.effects import COINCIDENCE_CELLS, coincidence_d
 
@@ -30,40 +31,25 @@ _SIMULATED_PEOPLE = 4000
 _STUDIES = 400
 
 
-def began_with_one(cohort: Cohort) -> Booleans:
-    return np.array(
-        [
-            len(block.trials.examples[question]) == 1
-            for block in cohort.blocks
-            for question in block.trials.question[block.trials.starts]
-        ]
-    )
-
-
-def is_testable(observed: Floats, one_first: Booleans) -> bool:
-    """Whether d is defined in both orders."""
-    return bool(np.isfinite(coincidence_d(observed, np.array([one_first, ~one_first]) * 1.0)).all())
-
-
 def order_effect(
-    cohort: Cohort,
-    items: Mapping[str, Item],
-    observed: Floats,
-    populations: Mapping[str, Population],
-    random: np.random.Generator,
-) -> pd.DataFrame:
+    history: History, estimator: Estimator, random: np.random.Generator
+) -> pd.DataFrame | None:
     """Each source's basic-level rates and d in each order, and the difference between the orders.
 
-    For a model, `low` and `high` hold 95% of the values of d in studies of this size.
+    For a model, `low` and `high` hold 95% of the values of d in studies of this size. There is no
+    result unless people's d is defined in both orders.
     """
-    one_first = began_with_one(cohort)
+    responses, tally = history.responses, _Tally(history.responses)
+    first = responses.shown[responses.pattern[responses.starts]]
+    one_first = np.array([len(set(one.examples)) == 1 for one in responses.evidence])[first]
+    rates = {"observed": tally.rates(tally.observed[responses.pattern, None])}
+    if not np.isfinite(
+        coincidence_d(rates["observed"], np.array([one_first, ~one_first]) * 1.0)
+    ).all():
+        return None
     copies = -(-_SIMULATED_PEOPLE // len(one_first))
-    rates = {"observed": observed} | {
-        name: np.vstack(
-            [_simulate(block.trials, items, population, copies, random) for block in cohort.blocks]
-        )
-        for name, population in populations.items()
-    }
+    for name, without in {"individual": (), **VARIANTS}.items():
+        rates[name] = tally.rates(_simulate(history, tally, estimator.fit(without), copies, random))
     rows = []
     for source, values in rates.items():
         in_first = np.repeat(one_first, len(values) // len(one_first))
@@ -82,30 +68,52 @@ def order_effect(
     return pd.DataFrame(rows, columns=columns)
 
 
+class _Tally:
+    """Counts choices of basic-level matches, on the two kinds of trial that define d."""
+
+    def __init__(self, responses: Responses) -> None:
+        self._responses = responses
+        self.basic = responses.offered & (Matches(responses).level == MATCHES.index("basic"))
+        self.observed = (self.basic & responses.chosen).sum(axis=1)
+        kinds = [
+            ""
+            if one.alternatives or len(set(one.examples)) < len(one.examples)
+            else example_kind([responses.items[name] for name in one.examples])
+            for one in responses.evidence
+        ]
+        self._kind = np.array(kinds)[responses.shown[responses.pattern]]
+
+    def rates(self, chosen: Integers) -> Floats:
+        """From counts by trial and copy, a row of cells for each copy of each participant."""
+        totals, asked = self._responses.totals, self.basic.sum(axis=1)[self._responses.pattern]
+        rates = np.full((len(self._responses.starts) * chosen.shape[1], len(CELLS)), np.nan)
+        for cell in COINCIDENCE_CELLS:
+            counted = (self._kind == CELLS[cell][0])[:, None] * 1.0
+            rates[:, cell] = ratio(
+                totals(counted * chosen), totals(counted * asked[:, None])
+            ).ravel()
+        return rates
+
+
 def _simulate(
-    trials: Trials,
-    items: Mapping[str, Item],
+    history: History,
+    tally: _Tally,
     population: Population,
     copies: int,
     random: np.random.Generator,
-) -> Floats:
-    """The cell rates of `copies` new people in the place of each participant."""
-    size = len(trials.starts) * copies
-    crowd = Crowd(trials.space, population, size, random)
-    chosen, asked = np.zeros((2, size, len(CELLS)))
-    cells = [_cells(trials, question, items) for question in range(len(trials.questions))]
-    for now in groups(trials.position * len(cells) + trials.question):
-        question = trials.question[now[0]]
-        who = (trials.participant[now, None] * copies + np.arange(copies)).ravel()
-        chosen[who] += crowd.answer(who, trials.questions[question]) @ cells[question]
-        asked[who] += cells[question].sum(axis=0)
-    return ratio(chosen, asked)
-
-
-def _cells(trials: Trials, question: int, items: Mapping[str, Item]) -> Floats:
-    """Objects × cells: 1 where an object on offer belongs to a cell."""
-    examples = [items[name] for name in trials.examples[question]]
-    offered = [trials.space.tree.objects[index] for index in trials.questions[question].objects]
-    kind = example_kind(examples)
-    own = [(kind, match_level(items[name], examples)) for name in offered]
-    return np.array([[cell == one for cell in CELLS] for one in own], dtype=float)
+) -> Integers:
+    """Trials × copies: the basic-level choices of new people in the place of each participant."""
+    responses = history.responses
+    people = People(history.hypotheses, population, len(responses.starts) * copies, random)
+    first, display = distinct_rows(
+        np.column_stack([responses.shown, responses.objects, responses.offered])
+    )
+    counts = np.zeros((len(responses.pattern), copies), dtype=np.intp)
+    for now in groups(responses.position * len(first) + display[responses.pattern]):
+        pattern = responses.pattern[now[0]]
+        offered = responses.offered[pattern]
+        names = tuple(responses.tree.objects[at] for at in responses.objects[pattern, offered])
+        who = (responses.participant[now, None] * copies + np.arange(copies)).ravel()
+        chosen = people.answer(who, Display(responses.evidence[responses.shown[pattern]], names))
+        counts[now] = chosen[:, tally.basic[pattern, offered]].sum(axis=1).reshape(-1, copies)
+    return counts

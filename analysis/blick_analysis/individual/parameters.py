@@ -1,20 +1,26 @@
 """What describes a population of learners: typical values, and how people depart from them."""
 
+import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from importlib.resources import files
 from typing import Literal, NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy.special import expit, logit
 
 from blick_analysis.arrays import Floats
 from blick_analysis.formats.errors import InputError
+from blick_analysis.models import lapses
 
 _SCALES: dict[str, tuple[np.ufunc, np.ufunc]] = {
     "linear": (np.positive, np.positive),
     "log": (np.log, np.exp),
     "logit": (logit, expit),
 }
+NEVER = -200.0
+"""The log of a weight that is switched off. Unlike −∞, it can be multiplied by 0."""
 
 
 class Parameter(NamedTuple):
@@ -28,7 +34,8 @@ class Parameter(NamedTuple):
     def free(self, value: float) -> float:
         """From the value that people read to the scale of fitting."""
         with np.errstate(divide="ignore", invalid="ignore"):
-            return float(_SCALES[self.scale][0](value))
+            free = float(_SCALES[self.scale][0](value))
+        return max(free, NEVER) if self.scale == "log" else free
 
     def natural(self, free: Floats) -> Floats:
         return np.asarray(_SCALES[self.scale][1](free))
@@ -50,6 +57,17 @@ PARAMETERS = {
     "contrast": Parameter(
         "linear", 0, 1, "Examples’ worth of extra evidence once another word had varied examples"
     ),
+    "negative": Parameter("log", 0.003, 2, "The factor on a meaning that holds a negative example"),
+    "named": Parameter("log", 0.3, 2, "The factor on a meaning that holds a named alternative"),
+    "unnamed": Parameter("log", 1, 2, "The factor on a meaning that holds an unnamed alternative"),
+    "all_but": Parameter(
+        "log", 0.1, 2, "The factor on a category less its alternatives, as in “dogs but not corgis”"
+    ),
+    "plus_one": Parameter(
+        "log", 0.1, 2, "The factor on a category plus a neighbour, as in “dalmatians and corgis”"
+    ),
+    "strict": Parameter("log", 0.1, 2, "The factor on a category that is read strictly"),
+    "strictness": Parameter("linear", 2, 2, "The fall in log odds of choosing a member, if strict"),
     "care": Parameter("logit", 0.95, 2, "The chance of choosing a member of the category in mind"),
     "false_alarm": Parameter("logit", 0.002, 3, "The chance of choosing an unrelated object"),
     "closeness": Parameter(
@@ -64,21 +82,17 @@ PARAMETERS = {
     "same_number": Parameter("log", 0.01, 2, "Odds of choosing as many objects as examples"),
     "closest_one": Parameter("log", 0.01, 2, "Odds of choosing just one close object"),
     "any_one": Parameter("log", 0.01, 2, "Odds of choosing just one object at random"),
+    "mix_up": Parameter("log", 0.01, 2, "Odds of taking the word to be the alternative’s"),
     "habit": Parameter("linear", 0, 2, "How strongly a lapse makes the same lapse more likely"),
     "focus": Parameter("linear", 0, 2, "How strongly a reasoned answer makes lapses less likely"),
 }
 ROW = {name: row for row, name in enumerate(PARAMETERS)}
-STRATEGIES = (
-    "reasoning",
-    "one_example",
-    "elsewhere",
-    "guess",
-    "same_number",
-    "closest_one",
-    "any_one",
-)
-LAPSES = STRATEGIES[2:]
+LAPSES = (*lapses.LAPSES, "mix_up")
 """The strategies that have no parameter but their odds."""
+LAPSE_ROWS = [ROW[name] for name in LAPSES]
+STRATEGIES = ("reasoning", "one_example", *LAPSES)
+OPTIONAL = (*STRATEGIES[1:], "learning_rate", "all_but", "plus_one", "strict")
+"""Weights that can be 0, which switches their part of the model off."""
 
 TRAITS = ("care", "basic_bias", "size_principle")
 VARYING = (*TRAITS, "false_alarm", "one_example", "lapses")
@@ -87,6 +101,17 @@ MOVES = np.array(
     [[name == v or (v == "lapses" and name in LAPSES) for v in VARYING] for name in PARAMETERS],
     dtype=float,
 )
+
+
+def effects(**amounts: ArrayLike) -> Floats:
+    """How much of each named parameter goes into some log weights or log odds.
+
+    The result's last axis runs over `PARAMETERS`, so `effects(…) @ people` gives their values.
+    """
+    table = np.zeros((*np.broadcast_shapes(*map(np.shape, amounts.values())), len(PARAMETERS)))
+    for name, amount in amounts.items():
+        table[..., ROW[name]] = amount
+    return table
 
 
 @dataclass(frozen=True, eq=False)
@@ -108,8 +133,8 @@ class Population:
         for name, value in typical.items():
             if name not in PARAMETERS:
                 raise InputError(f"{name!r} is not one of {', '.join(PARAMETERS)}.")
-            switched_off = value == 0 and (name in STRATEGIES or name == "learning_rate")
-            if not (switched_off or np.isfinite(PARAMETERS[name].free(value))):
+            switched_off = value == 0 and name in OPTIONAL
+            if not (switched_off or abs(PARAMETERS[name].free(value)) < -NEVER):
                 raise InputError(f"{name} cannot be {value}. {PARAMETERS[name].meaning}.")
         return replace(self, typical={**self.typical, **typical})
 
@@ -131,37 +156,6 @@ class Population:
         return np.asarray(self.loadings @ self.loadings.T)
 
 
-ADULTS = Population(
-    {
-        "basic_bias": 3.3,
-        "broad_bias": 0.2,
-        "size_principle": 0.74,
-        "learning_rate": 0.57,
-        "narrow_learning": 1.0,
-        "contrast": 1.3,
-        "care": 0.97,
-        "false_alarm": 0.00012,
-        "closeness": 5.2,
-        "one_example": 0.001,
-        "variety": 9.1,
-        "elsewhere": 0.019,
-        "guess": 0.0083,
-        "same_number": 0.022,
-        "closest_one": 0.005,
-        "any_one": 0.007,
-        "habit": 3.3,
-        "focus": 1.9,
-    },
-    np.array(
-        [
-            [0.9, 0.0, 0.0],
-            [0.2, 0.8, 0.0],
-            [0.1, 0.0, 0.3],
-            [-0.9, -0.5, -1.1],
-            [-1.2, -4.2, -0.5],
-            [-1.6, 0.5, -0.7],
-        ]
-    ),
-)
-"""For simulation only: fitted to 400 runs of Lewis & Frank (2018), with nothing that belongs to
-their objects (salience, typicality) and one learning rate for all levels."""
+_adults = json.loads(files(__package__).joinpath("adults.json").read_text(encoding="utf-8"))
+ADULTS = Population(_adults["typical"], np.array(_adults["loadings"]))
+"""For simulation only. benchmarks/models.py fits it to public data and writes adults.json."""

@@ -59,21 +59,16 @@ class AnyCategory(NamedTuple):
     offered: Booleans
 
     def log_probability(self, chosen: Booleans) -> Floats:
-        members = self.tree.members
-        hits, inside = (tally(self.objects, some, members) for some in (chosen, self.offered))
-        picked, offered = (some.sum(axis=1, keepdims=True) for some in (chosen, self.offered))
-        return log_mixture(log_rough_fit(hits, inside, picked, offered), self._weights)
+        fits = log_rough_fits(self.objects, self.offered, chosen, self.tree.members)
+        return log_mixture(fits, self._weights)
 
     def chances(self) -> Floats:
         member = (self._weights @ self.tree.members)[self.objects]
         return np.asarray(member * (1 - _mean(_MISSES)) + (1 - member) * _mean(_FALSE_ALARMS))
 
     def sample(self, random: np.random.Generator) -> Booleans:
-        size = (len(self.objects), 1)
-        node = random.choice(len(self._weights), size, p=self._weights)
-        miss, extra = (random.beta(*shape, size) for shape in (_MISSES, _FALSE_ALARMS))
-        chances = np.where(self.tree.members[node, self.objects], 1 - miss, extra)
-        return random.random(chances.shape) < chances
+        node = random.choice(len(self._weights), (len(self.objects), 1), p=self._weights)
+        return rough_choices(self.tree.members[node, self.objects], random)
 
     @property
     def _weights(self) -> Floats:
@@ -113,41 +108,55 @@ class Quota:
         return np.where(chosen.sum(axis=1) == self._size, logs, -np.inf)
 
     def chances(self) -> Floats:
-        chances = np.zeros(self._log_weights.shape)
-        left = (np.arange(len(self._totals))[:, None] == self._size).astype(float)
-        for j in range(self._log_weights.shape[1]):
-            taken = left * self._taking(j)
-            chances[:, j] = taken.sum(axis=0)
-            left += np.roll(taken, -1, axis=0) - taken
-        return chances
+        left, chances = (np.arange(len(self._totals))[:, None] == self._size) * 1.0, []
+        for taking in self._taking():
+            taken = left * taking
+            chances.append(taken.sum(axis=0))
+            left[:-1] += taken[1:]
+            left -= taken
+        return np.column_stack(chances)
 
     def sample(self, random: np.random.Generator) -> Booleans:
-        chosen, left = np.zeros(self._log_weights.shape, dtype=bool), self._size.copy()
-        for j in range(self._log_weights.shape[1]):
-            chosen[:, j] = random.random(len(left)) < self._taking(j)[left, self._rows]
-            left -= chosen[:, j]
-        return chosen
+        left, chosen = self._size.copy(), []
+        for taking, luck in zip(
+            self._taking(), random.random(self._log_weights.T.shape), strict=True
+        ):
+            chosen.append(luck < taking[left, self._rows])
+            left -= chosen[-1]
+        return np.column_stack(chosen)
 
-    def _taking(self, j: int) -> Floats:
-        """The chance of taking object j, by the number still to take (rows) and the answer."""
-        with_it, all_sets = self._totals[:-1, :, j + 1], self._totals[1:, :, j]
-        logs = self._log_weights[:, j] + with_it - np.where(np.isinf(all_sets), np.inf, all_sets)
-        return np.vstack([np.zeros(len(self._size)), np.exp(logs)])
+    def _taking(self) -> Floats:
+        """The chance of taking an object: by the object, the number still to take and the row."""
+        with_it, all_sets = self._totals[:-1, :, 1:], self._totals[1:, :, :-1]
+        logs = self._log_weights + with_it - np.where(np.isinf(all_sets), np.inf, all_sets)
+        return np.concatenate([np.zeros_like(logs[:1]), np.exp(logs)]).transpose(2, 0, 1)
 
 
-def tally(objects: Integers, marked: Booleans, sets: Booleans) -> Integers:
-    """For each row and each of `sets` (sets × all objects), how many marked objects lie in it."""
+def marking(places: Integers, marked: Booleans, size: int) -> csr_array:
+    """The matrix whose rows each sum a vector of this size over their marked places."""
     starts = np.append(0, marked.sum(axis=1).cumsum())
-    ones = np.ones(starts[-1], dtype=np.intp)
-    return np.asarray(
-        csr_array((ones, objects[marked], starts), (len(marked), sets.shape[1])) @ sets.T
-    )
+    return csr_array((np.ones(starts[-1]), places[marked], starts), (len(marked), size))
+
+
+def log_rough_fits(
+    objects: Integers, offered: Booleans, chosen: Booleans, sets: Booleans
+) -> Floats:
+    """Answers × sets, where each of `sets` is a row over all the tree's objects."""
+    both = chosen, offered
+    hits, inside = ((marking(objects, one, sets.shape[1]) @ sets.T).astype(np.intp) for one in both)
+    return log_rough_fit(hits, inside, *(one.sum(axis=1, keepdims=True) for one in both))
 
 
 def log_rough_fit(hits: Integers, inside: Integers, picked: Integers, offered: Integers) -> Floats:
     """The log probability of an answer from someone with a set in mind, who slips at any rate."""
     misses = _beta_bernoulli(inside - hits, inside, _MISSES)
     return misses + _beta_bernoulli(picked - hits, offered - inside, _FALSE_ALARMS)
+
+
+def rough_choices(meant: Booleans, random: np.random.Generator) -> Booleans:
+    """Answers whose probability is that of `log_rough_fit`."""
+    miss, extra = (random.beta(*shape, (len(meant), 1)) for shape in (_MISSES, _FALSE_ALARMS))
+    return random.random(meant.shape) < np.where(meant, 1 - miss, extra)
 
 
 def log_mixture(logs: Floats, weights: Floats) -> Floats:

@@ -28,7 +28,8 @@ class Model:
     `tree.objects`, where `trial` is the `Evidence`.
 
     `parameters` has the range in which each is fitted. `defaults` has values to simulate with,
-    where the middle of the range will not do.
+    where the middle of the range will not do. A model to which the order of the examples makes no
+    difference is fitted sooner with `reads_order=False`.
 
     >>> def near(tree, trial, width):
     ...     return np.exp(-distances(tree, trial.examples).min(axis=0) / width)
@@ -40,6 +41,7 @@ class Model:
     parameters: Mapping[str, tuple[float, float]] = field(default_factory=dict)
     defaults: Mapping[str, float] = field(default_factory=dict)
     label: str = ""
+    reads_order: bool = True
 
     def __post_init__(self) -> None:
         if not isinstance(self.name, str) or not re.fullmatch(r"\w[\w .-]{0,39}", self.name):

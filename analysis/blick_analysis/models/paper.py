@@ -116,6 +116,6 @@ def variants(epsilon: float = EPSILON) -> list[Model]:
 
     bias = {"bayes_basic": {"beta": BETA_RANGE}}
     return [
-        Model(name, partial(on_trial, name), bias.get(name, {}), label=label)
+        Model(name, partial(on_trial, name), bias.get(name, {}), label=label, reads_order=False)
         for name, label in LABELS.items()
     ]

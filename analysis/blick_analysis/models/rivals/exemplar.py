@@ -33,5 +33,6 @@ MODELS = [
         parameters={"sensitivity": (0.1, 50), "criterion": (0.001, 10), "determinism": (0.2, 20)},
         defaults={"sensitivity": 5, "criterion": 0.3, "determinism": 3},
         label="Exemplar (Nosofsky)",
+        reads_order=False,
     )
 ]

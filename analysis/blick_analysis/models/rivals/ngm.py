@@ -40,7 +40,7 @@ def ngm(
 @lru_cache(maxsize=4096)
 def _features(tree: Tree, examples: tuple[str, ...]) -> tuple[int, Integers]:
     """On how many levels the examples disagree, and how many of the others each object lacks."""
-    at = columns(tree, examples)
+    at = np.sort(columns(tree, examples))
     has = np.zeros((len(LEVELS), len(tree.objects)), dtype=bool)
     has[:, at[0]] = True
     for level, _, node, _ in tree.categories:
@@ -68,9 +68,10 @@ MODELS = [
     Model(
         "ngm",
         ngm,
-        parameters={"salience": (-1, 2), "basic_salience": (-1, 4), "spread": (0.05, 3)},
+        parameters={"salience": (-1, 2), "basic_salience": (-1, 6), "spread": (0.05, 3)},
         # Chosen to match the basic-level rates of Spencer et al. (2011).
         defaults={"salience": 0.39, "basic_salience": 0.9, "spread": 0.62},
         label="Naïve generalization (Caplan)",
+        reads_order=False,
     )
 ]

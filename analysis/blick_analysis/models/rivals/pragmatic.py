@@ -51,5 +51,6 @@ MODELS = [
         },
         defaults={"beta": 2, "rationality": 1, "named": 2, "unnamed": 0.3, "implicature": 0.8},
         label="Pragmatic (Frank & Goodman)",
+        reads_order=False,
     )
 ]
