@@ -123,7 +123,7 @@ class Meanings:
         fit = (fit - fit[0])[self.meaning]
 
         def holds(names: tuple[str, ...]) -> Booleans:
-            return np.asarray(self.members[:, columns(tree, names)].any(axis=1))[self.meaning]
+            return np.asarray(self.members[self.meaning][:, columns(tree, names)].any(axis=1))
 
         reasoned = effects(
             basic_bias=(source == INITIAL) & (level == BASIC),

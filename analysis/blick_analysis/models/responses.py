@@ -39,7 +39,7 @@ class Responses:
         self.starts = self.trial_counts.cumsum() - self.trial_counts
 
         shown = self._trials.filter([*EVIDENCE_COLUMNS, "teacher_examples"]).astype(str)
-        self.as_shown: Integers = shown.groupby(list(shown)).ngroup().to_numpy()
+        self.as_shown = shown.groupby(list(shown)).ngroup().to_numpy(np.intp)
         typical = shown.iloc[np.unique(self.as_shown, return_index=True)[1]]
         self.ordered_evidence = [Evidence.from_row(row) for row in typical.to_dict("records")]
         """Trial t showed `ordered_evidence[as_shown[t]]`. In `evidence`, the order is ignored."""
