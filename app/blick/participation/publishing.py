@@ -77,7 +77,7 @@ def foresee(store: Store, connection: sa.Connection, study: Study) -> Publicatio
         for number in (row.version, *latest.values())
     )
     design = next((v.design for v in candidates if design_key(v.study) == key), max(latest) + 1)
-    return _switch(store, connection, row, len(stored) + 1, design)
+    return _switch(store, connection, row, stored[-1].number + 1, design)
 
 
 def publish(
