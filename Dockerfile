@@ -8,7 +8,8 @@ RUN UV_PROJECT_ENVIRONMENT=/opt/blick uv sync --frozen --no-cache --no-editable 
 
 FROM python:3.13-slim
 COPY --from=build /opt/blick /opt/blick
-RUN useradd --uid 10001 --create-home blick && install -d -m 700 -o blick -g blick /data
+RUN useradd --uid 10001 --create-home blick \
+    && install -d -m 700 -o blick -g blick /data /data/blick-data
 # No VOLUME: an unnamed one would hide from blick that the data go with the container.
 ENV BLICK_CONTAINER=1 PATH=/opt/blick/bin:$PATH PYTHONUNBUFFERED=1
 USER blick

@@ -21,11 +21,13 @@ ON_DATA = (
     "export payments.csv --format payments",
     "backup backup.db",
     "restore backup.db --data restored",
+    "rescue rescued",
     "account add colleague",
     "simulate --out simulated --participants {people}",
     "fit simulated --out report",
     "fit simulated --out individual --individual",
 )
+RATIOS = (("export data.xlsx", "export csv"),)
 
 
 def main() -> None:
@@ -37,12 +39,17 @@ def main() -> None:
         for people, folder in folders.items():
             fill(Location(folder / "blick-data"), people)
         print_heading("Command", *(f"{people:,} participants" for people in SIZES))
+        costs = {}
         for command in ON_DATA:
-            costs = (
+            costs[command] = [
                 cost_of(*command.format(people=people).split(), folder=folder)
                 for people, folder in folders.items()
-            )
-            print_row(f"`blick {command.format(people='N')}`", *costs)
+            ]
+            print_row(f"`blick {command.format(people='N')}`", *costs[command])
+        for slower, faster in RATIOS:
+            pairs = zip(costs[slower], costs[faster], strict=True)
+            ratios = (f"{one.seconds / other.seconds:.1f}×" for one, other in pairs)
+            print_row(f"`blick {slower}`, against `blick {faster}`", *ratios)
 
 
 if __name__ == "__main__":

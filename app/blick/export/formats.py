@@ -61,6 +61,8 @@ def describe(written: Written) -> str:
 
 def _chosen_study(connection: sa.Connection, name: str | None) -> str:
     known = sorted(connection.scalars(sa.select(studies.c.name)))
+    if not known:
+        raise InputError("The database has no study yet.")
     if name is None:
         used = sa.select(participants.c.study).filter_by(preview=False).distinct()
         candidates = sorted(connection.scalars(used)) or known

@@ -40,10 +40,8 @@ def back_up(location: Location, out: Path) -> str:
 
 def restore(file: Path, location: Location) -> str:
     """Fill a new database, wholly or not at all, and say what it holds and where it is."""
+    revision = check_sound(file)
     with connected(file) as backup:
-        revision = revision_of(backup)
-        if is_damaged(backup):
-            raise InputError(f"{file} is damaged. Restore another backup.")
         if target := Database(location).file:
             check_vacant(target, "Give a new folder as --data, or move the old one away.")
             with new_file(target) as new:
@@ -61,6 +59,15 @@ def _fill_postgresql(backup: Database, revision: str | None, location: Location)
             raise _occupied(database, "Create an empty database, and give it as --database.")
         upgrade(target, revision)
         copy_to_postgresql(source, target)
+
+
+def check_sound(file: Path) -> str | None:
+    """Refuses anything but a whole backup, and gives its revision."""
+    with connected(file) as backup:
+        revision = revision_of(backup)
+        if is_damaged(backup):
+            raise InputError(f"{file} is damaged. Use another backup.")
+    return revision
 
 
 def check_vacant(file: Path, advice: str) -> None:

@@ -1,76 +1,90 @@
-"""Reading a table of a damaged SQLite file, around the pages that cannot be read."""
+"""Sorting the rows that are left in a damaged SQLite file into their tables."""
 
 import sqlite3
-from collections.abc import Callable, Iterator
-from contextlib import suppress
+from dataclasses import dataclass
 from typing import Any
 
-LARGEST_KEY = 2**40
+import sqlalchemy as sa
 
-Keep = Callable[[tuple[Any, ...]], object]
+from blick.storage.sqlite_pages import Pages, Row
 
-
-def salvage(source: sqlite3.Connection, table: str, columns: list[str], keep: Keep) -> bool:
-    """Pass on each row that can be reached, perhaps more than once. True if that was all of them.
-
-    A scan stops at the first bad page, but a search for a later key goes around it. From wherever
-    such a search lands, the rows are read in both directions.
-    """
-    try:
-        key = _key_of(source, table)
-    except sqlite3.Error:
-        return False
-    names = ", ".join(f'"{name}"' for name in columns)
-
-    def read(where: str, direction: str) -> tuple[Any, bool]:
-        order = ", ".join(f"{column} {direction}" for column in key)
-        query = f'SELECT {key[0]}, {names} FROM "{table}" WHERE {where} ORDER BY {order}'
-        return _read_until_damage(source, query, keep)
-
-    last, ended = read("true", "ASC")
-    if ended:
-        return True
-    read("true", "DESC")
-    position, jump = 0, 1.0
-    while position < LARGEST_KEY and not ended:
-        if isinstance(last, int) and last >= position:
-            position, jump = last, 1
-        position, jump = position + int(jump), jump * 1.2
-        last, ended = read(f"{key[0]} >= {position}", "ASC")
-        if last is not None:
-            read(f"{key[0]} < {position}", "DESC")
-    return False
+_KINDS: list[tuple[Any, tuple[type, ...]]] = [
+    (sa.Integer | sa.Boolean, (int,)),
+    (sa.LargeBinary, (bytes,)),
+    (sa.String, (str,)),
+    (object, (str, int, float)),
+]
 
 
-def _key_of(source: sqlite3.Connection, table: str) -> list[str]:
-    """The columns by which the table's own pages are ordered."""
-    with suppress(sqlite3.OperationalError):
-        source.execute(f'SELECT rowid FROM "{table}" LIMIT 0')
-        return ["rowid"]
-    query = "SELECT name FROM pragma_table_info(?) WHERE pk ORDER BY pk"
-    return [f'"{name}"' for (name,) in source.execute(query, (table,))] or ["rowid"]
+@dataclass(frozen=True)
+class _Layout:
+    """How a table's rows lie in the file."""
+
+    name: str
+    columns: list[sa.Column[Any]]
+    has_rowid: bool
+    # The place of a key that is stored as the rowid.
+    rowid_at: int | None
+
+    def values(self, row: Row) -> list[Any]:
+        return [row.rowid if at == self.rowid_at else value for at, value in enumerate(row.values)]
+
+    def fits(self, row: Row) -> bool:
+        """A row from before a migration lacks the columns that it added."""
+        return (
+            self.has_rowid == (row.rowid is not None)
+            and len(row.values) <= len(self.columns)
+            and all(map(_can_hold, self.columns, self.values(row)))
+        )
+
+    def insert(self, target: sqlite3.Connection, row: Row) -> None:
+        names = ", ".join(f'"{column.name}"' for column in self.columns[: len(row.values)])
+        marks = ", ".join("?" * len(row.values))
+        statement = f'INSERT OR IGNORE INTO "{self.name}" ({names}) VALUES ({marks})'
+        target.execute(statement, self.values(row))
 
 
-def _read_until_damage(source: sqlite3.Connection, query: str, keep: Keep) -> tuple[Any, bool]:
-    """The key of the last row that was read, and whether the query came to its end."""
-    last = None
-    for row in _rows(source, query):
-        if row is None:
-            return last, False
-        last = row[0]
-        keep(row[1:])
-    return last, True
+def roots_in(pages: Pages) -> dict[str, int]:
+    """The first page of each table and index, as far as the file's list of them can be read."""
+    entries = (row.values for page in pages.tree(1) for row in page.rows if len(row.values) == 5)
+    return {str(name): root for _, name, _, root, _ in entries if isinstance(root, int)}
 
 
-def _rows(source: sqlite3.Connection, query: str) -> Iterator[tuple[Any, ...] | None]:
-    """None stands for the damage that ends them."""
-    read = 0
-    try:
-        for row in source.execute(query):
-            read += 1
-            yield row
-    except sqlite3.DatabaseError:
-        # Python reads one row ahead, and so has dropped the last good one.
-        with suppress(sqlite3.DatabaseError):
-            yield from source.execute(f"{query} LIMIT 1 OFFSET {read}")
-        yield None
+def salvage(
+    pages: Pages, roots: dict[str, int], tables: list[sa.Table], target: sqlite3.Connection
+) -> list[str]:
+    """Fill the target's tables, and name those that may lack rows."""
+    layouts = {table.name: _layout(table, target) for table in tables}
+    holed = set(layouts.keys() - roots.keys())
+    for name, root in roots.items():
+        for page in pages.tree(root):
+            if layout := layouts.get(name):
+                sound = list(filter(layout.fits, page.rows))
+                for row in sound:
+                    layout.insert(target, row)
+                if not page.whole or len(sound) < len(page.rows):
+                    holed.add(name)
+    # A row that is cut off from its table goes to the one damaged table whose shape it has.
+    candidates = [layouts[name] for name in holed]
+    for row in pages.loose_rows():
+        fitting = [c for c in candidates if len(c.columns) == len(row.values) and c.fits(row)]
+        if len(fitting) == 1:
+            fitting[0].insert(target, row)
+    return sorted(holed)
+
+
+def _layout(table: sa.Table, target: sqlite3.Connection) -> _Layout:
+    [(definition,)] = target.execute("SELECT sql FROM sqlite_master WHERE name = ?", (table.name,))
+    key, columns = list(table.primary_key), list(table.c)
+    if "WITHOUT ROWID" in definition:
+        return _Layout(table.name, key + [c for c in columns if not c.primary_key], False, None)
+    is_rowid = len(key) == 1 and str(key[0].type) == "INTEGER"
+    return _Layout(
+        table.name, columns, True, table.c.keys().index(key[0].name) if is_rowid else None
+    )
+
+
+def _can_hold(column: sa.Column[Any], value: object) -> bool:
+    if value is None:
+        return bool(column.nullable)
+    return isinstance(value, next(kinds for sql, kinds in _KINDS if isinstance(column.type, sql)))
