@@ -1,6 +1,7 @@
-"""What a server does for a SQLite file between requests, and when it stops."""
+"""What a server does for its files between requests, and when it stops."""
 
 import logging
+import threading
 import time
 from contextlib import closing, suppress
 from pathlib import Path
@@ -12,6 +13,7 @@ from blick.storage.scratch import remove_abandoned
 
 ROUND_SECONDS = 0.25
 LULL_SECONDS = 1
+SWEEP_SECONDS = 60
 # Saves wait while the file is rewritten, so that takes at most this share of the time.
 REWRITING_SHARE = 0.02
 RULE = "!" * 79
@@ -59,11 +61,22 @@ class Caretaker:
 
 
 def look_after(database: Database) -> None:
-    """Runs for as long as the server, and tells of a lost file even if nobody is taking part."""
-    remove_abandoned()
-    if database.file is None:
-        return
-    caretaker, lost = Caretaker(database, database.file), False
+    """Starts the work that goes on for as long as the server does."""
+    threading.Thread(target=_sweep, daemon=True).start()
+    if database.file:
+        threading.Thread(target=_watch, args=(database, database.file), daemon=True).start()
+
+
+def _sweep() -> None:
+    """A killed export's scratch may hold someone who has since withdrawn."""
+    while True:
+        remove_abandoned()
+        time.sleep(SWEEP_SECONDS)
+
+
+def _watch(database: Database, file: Path) -> None:
+    """Also tells of a lost file while nobody is taking part."""
+    caretaker, lost = Caretaker(database, file), False
     while True:
         try:
             caretaker.tidy()

@@ -137,7 +137,7 @@ def _load_app(config: ServerConfig) -> Callable[..., object]:
 
     threading.Thread(target=_stop_with_supervisor, daemon=True).start()
     store = Store(Database(config.location))
-    threading.Thread(target=look_after, args=(store.database,), daemon=True).start()
+    look_after(store.database)
     gateway = Gateway(create_app(config, store), store)
     gc.freeze()  # Or each full collection would hold up every save while it walks the libraries.
     return gateway
