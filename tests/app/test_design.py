@@ -110,7 +110,7 @@ def test_order_effects_crosses_order_with_timing():
     study = built_in_study("order-effects").study
     seen = Counter()
     for slot in range(8):
-        opening, conditions = steps(Choose, slot, study)[:3], assignment(study.settings, slot)
+        opening, conditions = steps(Choose, slot, study)[:3], assignment(study, slot)
         (opening_kind,) = set(map(kind, opening))
         seen[opening_kind, opening[0].sequence is not None] += 1
         assert (opening_kind == "one") == (conditions.conditions["order"] == "one-first")

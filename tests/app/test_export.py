@@ -6,11 +6,11 @@ import zipfile
 
 import pytest
 
-from blick.export.codebook import DEVICE, FACTORS, PARTICIPANTS
+from blick.export.codebook import DEVICE, PARTICIPANTS
 from blick.participation.catalogue import Catalogue
 from blick.participation.standing import exclude
-from blick.study.checks import RESERVED_COLUMNS
 from blick.study.folders import BUILT_INS
+from blick.study.reserved import PARTICIPANT_COLUMNS
 from blick_analysis import fit
 from blick_analysis.dataset.loading import load_dataset
 from blick_analysis.formats.errors import InputError
@@ -80,7 +80,7 @@ def test_the_codebook_describes_every_column_and_every_step_is_exported(site, st
 
 
 def test_no_question_can_take_the_name_of_a_column():
-    assert {column.name for column in (*PARTICIPANTS, *FACTORS, *DEVICE)} < set(RESERVED_COLUMNS)
+    assert {column.name for column in (*PARTICIPANTS, *DEVICE)} < set(PARTICIPANT_COLUMNS)
 
 
 def test_any_text_survives_and_stays_text_under_an_ascii_locale_in_another_zone(site, tmp_path):

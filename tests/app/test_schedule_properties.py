@@ -3,18 +3,18 @@
 from collections import Counter
 from math import lcm
 
-import msgspec
 from hypothesis import assume, given
 from hypothesis import strategies as st
 
+from blick.participation.records import PackedPlan, pack
 from blick.schedule.counterbalance import assignment, cells, williams_rows
-from blick.schedule.description import design_lines
 from blick.schedule.plan import schedule
 from blick.schedule.ratings import all_pairs, dealt_pairs
-from blick.schedule.steps import Ask, Attention, Choose, Sample, Step, Teach, WordStep
+from blick.schedule.review import design_lines
+from blick.schedule.steps import Ask, Attention, Choose, Sample, Teach, WordStep
 from blick.study.checks import design_problems
 from blick.study.definition import Study
-from blick.study.example_sets import derived_sets
+from blick.study.derived import derived_sets
 from blick.study.settings import Settings
 from blick_analysis.formats.taxonomy import Item
 
@@ -85,7 +85,7 @@ def trials(plan):
 def test_a_plan_is_pure_storable_and_made_of_the_studys_objects(study, slot, seed):
     plan = schedule(study, slot, seed)
     assert plan == schedule(study, slot, seed)
-    assert msgspec.json.decode(msgspec.json.encode(plan), type=list[Step]) == plan
+    assert PackedPlan(pack(plan)).unpacked() == plan
     assert [step.trial for step in trials(plan)] == list(range(1, len(trials(plan)) + 1))
     checks = [step for step in plan if isinstance(step, Attention)]
     assert len(checks) == study.settings.trials.attention_checks
@@ -97,7 +97,7 @@ def test_a_plan_is_pure_storable_and_made_of_the_studys_objects(study, slot, see
             assert sorted(step.objects) == sorted(study.names_in("test"))
         if isinstance(step, Ask):
             assert step.objects[0] in study.names_in("test")
-    assert f"Conditions: {len(cells(study.settings))}" in design_lines(study)
+    assert f"Conditions: {len(cells(study))}" in design_lines(study, [])
 
 
 @given(studies(labels="different"), st.integers(0, 500))
@@ -108,15 +108,15 @@ def test_each_trial_has_a_word_of_its_own(study, slot):
 
 @given(studies(), st.integers(0, 100), st.integers(1, 100))
 def test_any_run_of_slots_fills_the_cells_to_within_one(study, first, count):
-    seen = Counter(str(assignment(study.settings, first + n).conditions) for n in range(count))
-    sizes = [seen[str(cell)] for cell in cells(study.settings)]
+    seen = Counter(str(assignment(study, first + n).conditions) for n in range(count))
+    sizes = [seen[str(cell)] for cell in cells(study)]
     assert sum(sizes) == count
     assert max(sizes) - min(sizes) <= 1
 
 
 @given(studies(example_sets="all", blocking="mixed", sampling="teacher", ratings="nobody"))
 def test_within_a_cell_each_set_meets_each_position_of_its_block_equally_often(study):
-    sets, cell_count = derived_sets(study), len(cells(study.settings))
+    sets, cell_count = derived_sets(study), len(cells(study))
     opening = sum(each.kind == "one" for each in sets)
     rounds = lcm(williams_rows(opening), williams_rows(len(sets) - opening))
     places = Counter(
@@ -131,7 +131,7 @@ def test_within_a_cell_each_set_meets_each_position_of_its_block_equally_often(s
 
 @given(studies(ratings=["nobody", "share"]), st.integers(2, 60))
 def test_shared_out_pairs_stay_evenly_covered(study, slots):
-    dealt = [dealt_pairs(study, assignment(study.settings, slot)) for slot in range(slots)]
+    dealt = [dealt_pairs(study, assignment(study, slot)) for slot in range(slots)]
     assert all(len(set(own)) == len(own) for own in dealt)
     coverage = Counter(pair for own in dealt for pair in own)
     counts = [coverage[pair] for pair in all_pairs(study)[2]]

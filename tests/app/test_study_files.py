@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from blick.cli import main
-from blick.schedule.description import design_lines
 from blick.schedule.plan import sample_plans
-from blick.study.folders import BUILT_INS
+from blick.schedule.review import review
+from blick.study.folders import BUILT_INS, find_study
 from blick.study.loading import load_study
 from blick_analysis.formats.errors import InputError
 from tests.support.sites import built_in_study, edit, set_key
@@ -70,7 +70,7 @@ def test_mistakes_in_several_files_are_named_together(own_study):
         ("classic", {"examples": "4"}, "trials.examples: 4 are needed, but animal has only 3"),
         ("classic", {"examples": "true"}, "trials.examples: Input should be"),
         ("classic", {"listed": '[["pig", "cow"]]'}, "set 1: cow is not in objects.csv"),
-        ("classic", {"derived": "false"}, "there are no trials"),
+        ("children", {"response": '"grid"\nderived = false'}, "there are no trials"),
         ("classic", {"order": '["one-first", "one-first"]'}, "order lists a level twice"),
         ("classic", {"title": '"unclosed'}, "study.toml: Illegal character"),
         ("classic", {"service": '"prolific"'}, "prolific needs a code or a url"),
@@ -100,12 +100,12 @@ def test_a_misnamed_recording_is_named(own_study):
 
 def test_likely_slips_are_queried(own_study, tmp_path):
     folder = own_study("order-effects")
-    assert "Is this meant?" not in "".join(design_lines(load_study(str(folder)).study))
+    assert review(find_study(str(folder))).problems == []
     edit(folder / "objects.csv", "labrador,test,,dog", "labrador,test,,dogs")
     edit(folder / "objects.csv", "basset-hound,test", "basset-hound,training")
     output = " ".join(blick("check", folder, "--sheet", tmp_path / "sheet.png").output.split())
-    assert "only labrador has the basic category dogs. Did you mean dog?" in output
-    assert "No test object matches dalmatian-1 at just the basic level" in output
+    assert "basic of labrador: no other object is in dogs; did you mean dog?" in output
+    assert "no test object matches dalmatian-1 at just the basic level" in output
 
 
 def test_common_slips_get_advice(own_study):

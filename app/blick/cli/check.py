@@ -12,12 +12,13 @@ import click
 )
 def check(study: str, sheet: Path | None) -> None:
     """Name every mistake in a study, or else print its design and draw its pictures."""
-    from blick.schedule.description import design_lines
+    from blick.schedule.review import design_lines, review
     from blick.study.contact_sheet import draw_contact_sheet
-    from blick.study.loading import load_study
+    from blick.study.folders import find_study
 
-    loaded = load_study(study)
-    click.echo("\n".join(design_lines(loaded.study)))
+    reading = review(find_study(study))
+    loaded = reading.or_refuse(study)
+    click.echo("\n".join(design_lines(loaded.study, reading.problems)))
     if loaded.study.objects:
         sheet = sheet or Path(f"{loaded.study.name}-contact-sheet.png")
         draw_contact_sheet(loaded, sheet)

@@ -6,18 +6,18 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from dataclasses import astuple, dataclass, field
-from importlib.metadata import version as installed_version
 from pathlib import Path
 from typing import Any, TextIO
 
-from blick.export.codebook import ESCAPING, Column, codebook
+from blick.export.about import about_the_study
+from blick.export.codebook import ESCAPING, ITEMS_FILE, OBJECTS_FILE, PARTICIPANTS_FILE, codebook
+from blick.export.lines import Lines
 from blick.export.materials import Materials
-from blick.export.rows import Row, VersionRows, escaped
+from blick.export.rows import Row, escaped, participant_row
 from blick.participation.records import Record
-from blick.schedule.description import method_paragraph
+from blick.schedule.steps.columns import Files
 from blick.study.definition import Study
 
-DATASET_FORMAT = 1
 STUDY_FILE = "study.json"
 
 WriteRows = Callable[[Iterable[Row]], None]
@@ -36,7 +36,7 @@ class Source:
 
 @dataclass(frozen=True)
 class Written:
-    columns: dict[str, tuple[Column, ...]]
+    columns: Files
     statuses: Counter[str]
     about: dict[str, Any]
 
@@ -55,39 +55,37 @@ def _begun(path: Path, header: Iterable[str]) -> TextIO:
 
 def write_dataset(source: Source, folder: Path) -> Written:
     """Fill an empty folder. See `blick.export.destination` for putting it in its place."""
-    columns, materials = codebook(source.versions.values()), Materials()
-    for number, study in source.versions.items():
-        materials.add(number, study)
-    rows = {n: VersionRows(study, materials.names[n]) for n, study in source.versions.items()}
+    columns = codebook(source.versions.values())
+    materials = Materials(source.versions, source.read_asset)
+    lines = {number: Lines(columns, materials.names[number]) for number in source.versions}
     statuses: Counter[str] = Counter()
     saw: Counter[int] = Counter()
     simulated = False
     with ExitStack() as stack:
         files = {
-            name: stack.enter_context(_begun(folder / name, (column.name for column in own)))
-            for name, own in columns.items()
+            name: stack.enter_context(_begun(folder / name, (column.name for column in header)))
+            for name, header in columns.items()
         }
         write = {name: csv.writer(file).writerows for name, file in files.items()}
         for record in source.records:
-            person, own = record.participant, rows[record.participant.version]
-            write["participants.csv"]([own.participant(record, columns["participants.csv"])])
-            write["steps.csv"](own.steps(record))
-            if source.versions[person.version].settings.task == "pictures":
-                files["choices.csv"].write(own.choices(record))
-                files["ratings.csv"].write(own.ratings(record))
-            else:
-                write["probe_ratings.csv"](own.probe_ratings(record))
+            person, study = record.participant, source.versions[record.participant.version]
+            stretches = list(record.stretches(study))
+            row = participant_row(record, study, stretches, columns[PARTICIPANTS_FILE])
+            write[PARTICIPANTS_FILE]([row])
+            for stretch in stretches:
+                for file, cells in stretch.steps[0].rows(stretch):
+                    files[file].write(lines[person.version].of(file, person.code, cells))
             statuses[person.status] += 1
             saw[person.version] += 1
             simulated |= person.simulated
         _write_materials(materials, write)
-    for path, asset in materials.pictures.items():
+    for path, picture in materials.pictures():
         (folder / path).parent.mkdir(exist_ok=True)
-        (folder / path).write_bytes(source.read_asset(asset) or b"")
+        (folder / path).write_bytes(picture)
     with csv_file(folder / "codebook.csv", ("file", "column", "type", "description")) as write_rows:
-        write_rows(escaped((name, *column)) for name, own in columns.items() for column in own)
+        write_rows(escaped((file, *each[:3])) for file in columns for each in columns[file])
         write_rows([("every file", "every text column", "text", ESCAPING)])
-    about = _about(source, saw, simulated)
+    about = about_the_study(source.versions, saw, {"simulated": simulated, **source.notes})
     write_json(folder / STUDY_FILE, about)
     return Written(columns, statuses, about)
 
@@ -98,34 +96,9 @@ def write_json(path: Path, content: object) -> None:
 
 def _write_materials(materials: Materials, write: Mapping[str, WriteRows]) -> None:
     for item in materials.objects.values():
-        write["objects.csv"]([escaped(astuple(item))])
+        write[OBJECTS_FILE]([escaped(astuple(item))])
     for name, passage in materials.passages.items():
-        write["items.csv"](
+        write[ITEMS_FILE](
             escaped((name, position, sentence, passage.author))
             for position, sentence in enumerate(passage.sentences, 1)
         )
-
-
-def _about(source: Source, saw: Counter[int], simulated: bool) -> dict[str, Any]:
-    latest = source.versions[max(source.versions)]
-    # A published completion code or credit address would let anyone claim payment.
-    private = {"recruitment": {"finished", "declined", "full"}}
-    return {
-        "format": DATASET_FORMAT,
-        "blick": installed_version("blick"),
-        "name": latest.name,
-        "title": latest.settings.title,
-        "simulated": simulated,
-        **source.notes,
-        "versions": [
-            {
-                "version": number,
-                "participants": saw[number],
-                "method": method_paragraph(study),
-                "settings": study.settings.model_dump(exclude=private),
-                "pages": study.pages,
-                "texts": study.texts,
-            }
-            for number, study in source.versions.items()
-        ],
-    }

@@ -4,21 +4,26 @@ import zlib
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
-from itertools import chain
+from functools import cached_property, lru_cache, reduce
+from itertools import chain, groupby
+from operator import or_
 from typing import Any, TypeVar
 
 import msgspec
 import sqlalchemy as sa
 
-from blick.schedule.answers import Answer, judged
-from blick.schedule.steps import Ask, Choose, Sample, Step
+from blick.schedule.steps import KINDS, Answer, Step
+from blick.schedule.steps.base import Stretch, Transcript
+from blick.schedule.steps.choices import ChoiceStep
+from blick.schedule.steps.view import Entry
 from blick.storage.tables import participants, plans, responses
+from blick.study.definition import Study
 
 Kind = TypeVar("Kind")
 
-_PLAN = msgspec.json.Decoder(list[Step])
-_STEP = msgspec.json.Decoder(Step)
+_ANY_STEP: Any = reduce(or_, KINDS)
+_PLAN: msgspec.json.Decoder[list[Step]] = msgspec.json.Decoder(list[_ANY_STEP])
+_STEP = msgspec.json.Decoder(_ANY_STEP)
 _UNREAD_PLAN = msgspec.json.Decoder(list[msgspec.Raw])
 _PLAN_OF = sa.select(plans.c.steps).where(plans.c.participant == sa.bindparam("id"))
 # One text for each column is read several times faster than a row for each answer.
@@ -69,7 +74,7 @@ class Participant:
 
 
 @dataclass(frozen=True)
-class Record:
+class Record(Transcript):
     participant: Participant
     plan: list[Step]
     answers: dict[int, Answer]
@@ -87,14 +92,38 @@ class Record:
         groups = [group for kind, group in self._by_kind.items() if issubclass(kind, kinds)]
         return iter(groups[0] if len(groups) == 1 else sorted(chain(*groups)))
 
-    def judgments(self) -> Iterator[tuple[Choose | Sample | Ask, list[str], list[str]]]:
-        """Each answered choice, with all its examples and the objects that were chosen."""
-        for _, step, answer in self.choices():
-            yield step, *judged(step, answer.value)
+    def stretches(self, study: Study) -> Iterator[Stretch[Step]]:
+        """The answered steps in order, cut wherever their kind changes."""
+        numbers, answers = list(self.answers), list(self.answers.values())
+        steps = self.plan if len(numbers) == len(self.plan) else [self.plan[n] for n in numbers]
+        start = 0
+        for _, members in groupby(steps, type):
+            alike = list(members)
+            end = start + len(alike)
+            yield Stretch(study, self, numbers[start:end], alike, answers[start:end])
+            start = end
 
-    def choices(self) -> Iterator[tuple[int, Choose | Sample | Ask, Answer]]:
-        kinds: tuple[type[Choose | Sample | Ask], ...] = (Choose, Sample, Ask)
-        return self.answered(*kinds)
+    def judgments(self) -> Iterator[tuple[ChoiceStep, list[str], list[str]]]:
+        """Each answered choice after examples, with all of those and the objects chosen."""
+        for _, step, answer in self.answered(ChoiceStep):
+            if step.generalizes:
+                yield step, step.examples + step.picking(self).objects, step.chosen(answer.value)
+
+    def checks(self) -> list[bool]:
+        """Whether each check of attention or comprehension that was answered was passed."""
+        plan = self.plan
+        return [each for n, answer in self.answers.items() for each in plan[n].passed(answer.value)]
+
+    def view(self, study: Study) -> dict[str, list[Entry]]:
+        """The answers as the dashboard shows them, by section."""
+        entries = []
+        for group in self._by_kind.values():
+            numbers, steps, answers = zip(*group, strict=True)
+            entries += steps[0].entries(Stretch(study, self, [*numbers], steps, [*answers]))
+        sections: dict[str, list[Entry]] = {}
+        for _, section, entry in sorted(entries, key=lambda each: each[0]):
+            sections.setdefault(section, []).append(entry)
+        return sections
 
 
 @lru_cache(8192)

@@ -10,6 +10,8 @@ from itertools import product
 from random import Random
 from typing import TypeVar
 
+from blick.study.cells import cells as design_cells
+from blick.study.definition import Study
 from blick.study.settings import Settings
 
 Member = TypeVar("Member")
@@ -23,18 +25,18 @@ class Assignment:
     rater_rank: int
 
 
-def cells(settings: Settings) -> list[dict[str, str]]:
-    if settings.task == "sentences":
-        return [{}]
-    factors: dict[str, list[str]] = dict(settings.factors)
+def cells(study: Study | Settings) -> list[dict[str, str]]:
+    if isinstance(study, Study):
+        return design_cells(study)
+    factors: dict[str, list[str]] = dict(study.factors) if study.task == "pictures" else {}
     return [dict(zip(factors, levels, strict=True)) for levels in product(*factors.values())]
 
 
-def assignment(settings: Settings, slot: int) -> Assignment:
-    all_cells = cells(settings)
+def assignment(study: Study | Settings, slot: int) -> Assignment:
+    all_cells = cells(study)
     round_, cell = divmod(slot, len(all_cells))
     alike = [each.get("ratings") == all_cells[cell].get("ratings") for each in all_cells]
-    return Assignment(all_cells[cell], round_, round_ * sum(alike) + sum(alike[:cell]))
+    return Assignment(dict(all_cells[cell]), round_, round_ * sum(alike) + sum(alike[:cell]))
 
 
 def williams_rows(size: int) -> int:

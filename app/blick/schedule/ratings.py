@@ -8,10 +8,16 @@ from random import Random
 from blick.schedule.counterbalance import Assignment, shuffled
 from blick.schedule.steps import Page, Rate, Step
 from blick.study.definition import Study
+from blick.study.memory import per_study
 
 Pair = tuple[str, str]
 
 
+def anyone_rates(study: Study) -> bool:
+    return bool(study.objects) and study.settings.factors.ratings != ["nobody"]
+
+
+@per_study
 def all_pairs(study: Study) -> tuple[list[Pair], list[Pair], list[Pair]]:
     """Pairs within a domain, pairs across domains, and both, each in the order they are dealt."""
     rated = [
@@ -20,7 +26,8 @@ def all_pairs(study: Study) -> tuple[list[Pair], list[Pair], list[Pair]]:
     return _decks(tuple(sorted(rated)), study.settings.ratings.seed)
 
 
-@lru_cache(maxsize=16)
+# Versions of a study, and the forms that its conditions give it, mostly rate the same objects.
+@lru_cache(maxsize=4)
 def _decks(
     rated: tuple[tuple[str, str], ...], seed: int
 ) -> tuple[list[Pair], list[Pair], list[Pair]]:
@@ -34,11 +41,8 @@ def _decks(
 
 
 def dealt_pairs(study: Study, assigned: Assignment) -> list[Pair]:
-    settings, who, rank = (
-        study.settings.ratings,
-        assigned.conditions["ratings"],
-        assigned.rater_rank,
-    )
+    settings, rank = study.settings.ratings, assigned.rater_rank
+    who = assigned.conditions.get("ratings", "nobody")
     if who == "nobody" or (who == "first" and rank >= settings.first):
         return []
     within, across, both = all_pairs(study)

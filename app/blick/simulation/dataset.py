@@ -9,7 +9,8 @@ import numpy as np
 from tqdm import trange
 
 from blick.export.dataset import Source, write_dataset
-from blick.export.destination import staged_folder
+from blick.export.destination import staged_dataset
+from blick.export.earlier import check_simulation_replaces
 from blick.participation.flags import flags_of
 from blick.participation.records import Participant, Record
 from blick.schedule.counterbalance import assignment
@@ -32,7 +33,7 @@ def simulate_dataset(
     study = loaded.study
     sample_plans(study)  # Refuses a study that could not be served either.
     facts: dict[str, Any] = {"seed": assumed.seed, "rating_noise": assumed.rating_noise}
-    if study.settings.task == "pictures":
+    if study.objects:
         population = population_of(study, assumed)
         facts, description = facts | population.facts, population.description
     elif assumed == Assumptions(seed=assumed.seed, rating_noise=assumed.rating_noise):
@@ -41,7 +42,8 @@ def simulate_dataset(
         raise InputError("A sentences study has no learner or tree. Its noise is --rating-noise.")
     records = _records(study, population, participants, assumed, progress)
     notes = {"simulation": {"description": description, **facts}}
-    with staged_folder(out, study.name, created_utc=None) as folder:
+    check_simulation_replaces(out)
+    with staged_dataset(out) as folder:
         write_dataset(Source({1: study}, records, loaded.assets.get, notes), folder)
     return description
 
@@ -52,13 +54,13 @@ def _records(
     for slot in trange(count, desc="Participants", leave=False, disable=not progress):
         # A stream for each person, so that a larger sample extends a smaller one.
         rng = np.random.default_rng([assumed.seed, slot])
-        seed, conditions = int(rng.integers(2**31)), assignment(study.settings, slot).conditions
+        seed, conditions = int(rng.integers(2**31)), assignment(study, slot).conditions
         plan = schedule(study, slot, seed)
         if population:
             learner = population.learner_for(conditions)
             answers = simulate_answers(study, plan, rng, learner, population.raters)
         else:
-            answers = simulate_answers(study, plan, rng, probe_noise=assumed.rating_noise)
+            answers = simulate_answers(study, plan, rng, scale_noise=assumed.rating_noise)
         started = _FIRST_START_MS + slot * _BETWEEN_STARTS_MS
         finished = started + sum(answer.rt_ms or 0 for answer in answers.values())
         person = Participant(

@@ -1,133 +1,143 @@
-"""Mistakes that show only when a study's settings are set beside its objects."""
+"""Mistakes that show only when a study's settings are set beside its objects and trials."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
-from difflib import get_close_matches
+from math import prod
 
+from blick.study.cells import MAX_CELLS, acting_factors, cells, rows_for, variants
 from blick.study.definition import Study
-from blick.study.example_sets import ExampleSet, derived_sets, main_and_further_sets, matching
-from blick.study.settings import Factors
-
-MAX_OBJECTS = 500
-SPOKEN_PROMPTS = ("teach-ready", "finished-child")
-WORD_PROMPTS = ("teach-first", "teach-again", "teach-last", "ask-question", "choose-question")
-# The columns of participants.csv that blick fills in itself.
-RESERVED_COLUMNS = (
-    *("participant", "study", "version", "slot", "status", "exclusion_reason", "surplus"),
-    *("simulated", "flags", "started_utc", "finished_utc", "duration_s", "steps_saved"),
-    *("steps_total", "screen_width", "screen_height", "touch", "person"),
-    *Factors.model_fields,
-)
+from blick.study.derived_checks import derived_faults, listed_faults, object_problems
+from blick.study.factors import BUILT_IN_FACTORS
+from blick.study.folders import SETTINGS_FILE
+from blick.study.problems import Faults, Problem, did_you_mean
+from blick.study.recordings import recording_names
+from blick.study.reserved import CHECK_COLUMNS, PARTICIPANT_COLUMNS, TRIAL_COLUMNS
+from blick.study.trial_table import COLUMNS, TRIALS_FILE, TrialRow
+from blick_analysis.formats.errors import InputError
+from blick_analysis.formats.rules import parse_rule
+from blick_analysis.formats.tables import folded
 
 
-def design_problems(study: Study) -> Iterator[str]:
-    settings = study.settings
-    columns = [question.name for question in settings.questions]
-    columns += settings.recruitment.keep_parameters
-    for name, uses in Counter(name.lower() for name in columns).items():
-        if uses > 1 or name in RESERVED_COLUMNS:
-            yield f"study.toml, questions: the column name {name} is taken; choose another"
-    for word, uses in Counter(forms[0].casefold() for forms in settings.words).items():
+def unrunnable_problems(study: Study) -> list[Problem]:
+    """What keeps the cells and their trials from being worked out, and so from being checked."""
+    faults = []
+    if (total := prod(len(levels) for _, levels in study.settings.factors)) > MAX_CELLS:
+        faults.append(("factors", f"they cross to {total:,} conditions; the limit is {MAX_CELLS}"))
+    folders = ({factor: level} for factor, levels in study.conditions.items() for level in levels)
+    for seen in (study, *map(study.at, folders)) if study.objects else ():
+        faults += listed_faults(seen)
+    return [Problem(SETTINGS_FILE, *fault) for fault in faults]
+
+
+def design_problems(study: Study) -> Iterator[Problem]:
+    faults = [*_factor_faults(study), *_column_faults(study), *_cell_faults(study)]
+    for seen in variants(study):
+        faults += _word_faults(seen)
+        if study.objects and not study.trials:
+            faults += derived_faults(seen)
+        yield from _recording_problems(seen)
+        yield from object_problems(seen)
+    yield from (Problem(SETTINGS_FILE, *fault) for fault in faults)
+
+
+def _factor_faults(study: Study) -> Faults:
+    factors, acting = study.settings.factors, acting_factors(study)
+    if study.passages:
+        for table in ("trials", "ratings"):
+            if getattr(study.settings, table).model_dump(exclude_defaults=True):
+                yield table, 'these settings do not apply to task = "sentences"'
+    for name, factor in BUILT_IN_FACTORS.items():
+        if name not in acting and getattr(factors, name) != factor.default:
+            way = f", unless {TRIALS_FILE} has a column of that name" * bool(study.trials)
+            yield f"factors.{name}", f"this acts on {factor.reach}, and the study has none{way}"
+    acted_on = {*study.conditions, *(factor for row in study.trials for factor in row.levels)}
+    for name in factors.of_the_lab():
+        if not re.fullmatch("[a-z][a-z0-9_]{0,39}", name):
+            fault = "a factor's name is a small letter, then small letters, digits and _"
+            yield f"factors.{name}", fault + did_you_mean(name.lower(), BUILT_IN_FACTORS)
+        elif name == "target_shown":
+            yield f"factors.{name}", 'write target_shown = "balanced" under [trials] instead'
+        elif name in (*COLUMNS, *TRIAL_COLUMNS, *CHECK_COLUMNS):
+            yield f"factors.{name}", "this name is taken by a column; choose another"
+        elif name not in acted_on:
+            hint = did_you_mean(name, BUILT_IN_FACTORS) or "."
+            needs = f"a column of {TRIALS_FILE} or a folder conditions/{name}/LEVEL/ that differs"
+            yield f"factors.{name}", f"unknown key{hint} A factor of your own needs {needs}"
+
+
+def _column_faults(study: Study) -> Faults:
+    conditions = {name for row in study.trials for name in row.conditions}
+    known = {*PARTICIPANT_COLUMNS}
+    for settings in (seen.settings for seen in variants(study)):
+        named = [
+            *(("factors", name) for name in settings.factors.of_the_lab()),
+            *(
+                ("recruitment.keep_parameters", name)
+                for name in settings.recruitment.keep_parameters
+            ),
+            *(("questions", question.name) for question in settings.questions),
+        ]
+        taken = {*PARTICIPANT_COLUMNS, *conditions}
+        for place, name in named:
+            if name.lower() in taken:
+                yield place, f"the column name {name.lower()} is taken; choose another"
+            taken.add(name.lower())
+        known |= taken - conditions
+    known |= set(CHECK_COLUMNS if has_checks(study) else ())
+    for number, text in enumerate(study.settings.exclude, 1):
+        try:
+            column = parse_rule(text).column
+        except InputError as error:
+            yield f"exclude[{number}]", str(error)
+            continue
+        if column not in known:
+            why = ", since the study has no checks" if column in CHECK_COLUMNS else ""
+            hint = why or did_you_mean(column, known)
+            yield f"exclude[{number}]", f"participants.csv will have no column {column}{hint}"
+
+
+def has_checks(study: Study) -> bool:
+    """Whether anything tests attention or comprehension."""
+    return any(row.correct is not None for row in study.trials) or any(
+        seen.settings.trials.attention_checks or any(q.correct for q in seen.settings.questions)
+        for seen in variants(study)
+    )
+
+
+def _cell_faults(study: Study) -> Faults:
+    """What some participant would lack."""
+    worst = (0, 0, 0)
+    for conditions in cells(study):
+        seen, rows = study.at(conditions), rows_for(study, conditions)
+        needed, given = len(seen.passages) + _words_needed(rows), len(seen.settings.words)
+        worst = max(worst, (needed - given, needed, given))
+        if study.trials and not rows:
+            crossed = [name for name in conditions if any(name in r.levels for r in study.trials)]
+            levels = " and ".join(f"{name} = {conditions[name]}" for name in crossed)
+            yield "factors", f"no row of {TRIALS_FILE} is for those with {levels}"
+    if worst[0] > 0:
+        yield "words", f"too few words: the trials need {worst[1]}, and {worst[2]} are listed"
+
+
+def _words_needed(rows: list[TrialRow]) -> int:
+    keys = {key for n, row in enumerate(rows) if not row.one_of for key in row.word_keys(n)}
+    rotating: Counter[str] = Counter()
+    for place, row in enumerate(rows):
+        if row.one_of:
+            rotating[row.one_of] = max(rotating[row.one_of], len({*row.word_keys(place)} - keys))
+    return len(keys) + rotating.total()
+
+
+def _word_faults(study: Study) -> Faults:
+    for word, uses in Counter(forms[0].casefold() for forms in study.settings.words).items():
         if uses > 1:
-            yield f"study.toml, words: {word} is listed twice"
-    yield from _recording_problems(study)
-    if settings.task == "pictures":
-        yield from _picture_problems(study)
-        return
-    yield from _word_problems(study, len(study.passages))
-    for table in ("factors", "trials", "ratings"):
-        if getattr(settings, table).model_dump(exclude_defaults=True):
-            yield f'study.toml, {table}: these settings do not apply to task = "sentences"'
+            yield "words", f"{word} is listed twice"
 
 
-def _recording_problems(study: Study) -> Iterator[str]:
+def _recording_problems(study: Study) -> Iterator[Problem]:
     """A recording that is never played would leave its prompt to the browser's voice, unnoticed."""
-    known = [*SPOKEN_PROMPTS, *(f"page-{page}" for page in study.pages)]
-    known += [f"{prompt}-{word}" for prompt in WORD_PROMPTS for word, *_ in study.settings.words]
-    for name in study.recordings:
-        if name not in known:
-            closest = get_close_matches(name, known, n=1, cutoff=0)[0]
-            yield f"recordings/{name}: no prompt has this name; did you mean {closest}?"
-
-
-def _word_problems(study: Study, needed: int) -> Iterator[str]:
-    if (given := len(study.settings.words)) < needed:
-        yield f"study.toml, words: too few words: the trials need {needed}, and {given} are listed"
-
-
-def _picture_problems(study: Study) -> Iterator[str]:
-    trials, factors = study.settings.trials, study.settings.factors
-    if len(study.names_in("test")) < 2:
-        yield "objects.csv, set: at least two objects must be in the test set"
-    if trials.response == "yes-no" and "learner" in factors.sampling:
-        yield 'study.toml, factors.sampling: "learner" needs trials.response = "grid"'
-    if problems := list(_listed_problems(study)):
-        yield from problems
-        return
-    main, further = main_and_further_sets(study)
-    if not main:
-        yield (
-            "objects.csv: there are no trials: give training objects a superordinate category, "
-            "or list example sets under trials.listed in study.toml"
-        )
-        return
-    for short in derived_sets(study) if trials.derived else []:
-        if 1 < len(short.examples) < trials.examples:
-            yield (
-                f"study.toml, trials.examples: {trials.examples} are needed, but {short.domain} "
-                f"has only {len(short.examples)} training objects for its {short.kind} set "
-                f"({', '.join(short.examples)}); add some to objects.csv, or ask for fewer"
-            )
-    yield from _factor_problems(study, main)
-    yield from _word_problems(study, _words_needed(factors, main) + len(further))
-    if trials.response == "yes-no":
-        yield from _yes_no_problems(study, main + further)
-
-
-def _listed_problems(study: Study) -> Iterator[str]:
-    for number, examples in enumerate(study.settings.trials.listed, 1):
-        where = f"study.toml, trials.listed, set {number}"
-        if len(set(examples)) < len(examples):
-            yield f"{where}: an example is listed twice"
-        for name in examples:
-            if name not in study.objects:
-                yield f"{where}: {name} is not in objects.csv"
-
-
-def _factor_problems(study: Study, main: list[ExampleSet]) -> Iterator[str]:
-    factors, kinds = study.settings.factors, {example_set.kind for example_set in main}
-    lacking = {
-        'order: "three-first" needs a subordinate example set': (
-            "three-first" in factors.order and "subordinate" not in kinds
-        ),
-        'example_sets: "one" needs a set of one example': (
-            "one" in factors.example_sets and "one" not in kinds
-        ),
-        'example_sets: "three" needs a set of several examples': (
-            "three" in factors.example_sets and kinds == {"one"}
-        ),
-    }
-    yield from (f"study.toml, factors.{need}" for need, found in lacking.items() if found)
-
-
-def _words_needed(factors: Factors, main: list[ExampleSet]) -> int:
-    def needed(chosen: str, labels: str) -> int:
-        if chosen == "three":
-            return len({each.domain for each in main if each.kind != "one"})
-        sets = [each for each in main if chosen == "all" or each.kind == "one"]
-        return len({each.word_key(labels) or number for number, each in enumerate(sets)})
-
-    return max(needed(c, labels) for c in factors.example_sets for labels in factors.labels)
-
-
-def _yes_no_problems(study: Study, sets: list[ExampleSet]) -> Iterator[str]:
-    wanted: dict[str, int] = dict(study.settings.trials.yes_no)
-    if not any(wanted.values()):
-        yield "study.toml, trials.yes_no: there are no questions"
-    for first in dict.fromkeys(each.examples[0] for each in sets):
-        for level, count in wanted.items():
-            if (found := len(matching(study, study.names_in("test"), level, first))) < count:
-                yield (
-                    f"study.toml, trials.yes_no.{level}: {count} questions are wanted, "
-                    f"but only {found} test objects match {first} at that level"
-                )
+    known = recording_names(study) if study.recordings else []
+    for name in sorted(study.recordings.keys() - set(known)):
+        hint = did_you_mean(folded(name), known, cutoff=0)
+        yield Problem(f"recordings/{name}", "", f"no prompt has this name{hint}")

@@ -1,0 +1,25 @@
+"""The names that a study's recordings can have."""
+
+from blick.study.definition import Study
+from blick.study.trial_table import prompt_names
+
+_PROMPTS = (
+    *("general-ready", "teach-ready", "teach-unnamed", "show-title", "rate-question"),
+    *("attention-target", "attention-question", "sample-hint", "write-question"),
+    *(f"feedback-{verdict}" for verdict in ("right", "wrong", "yes", "no", "marked", "none")),
+    "finished-child",
+)
+# These speak a word, so there is one recording for each.
+_WORD_PROMPTS = (
+    *(f"teach-{naming}" for naming in ("first", "again", "last", "negative", "contrast")),
+    *(f"{kind}-question" for kind in ("ask", "choose", "select", "judge", "sample")),
+    "sample-confirmed",
+)
+
+
+def recording_names(study: Study) -> list[str]:
+    names = [*_PROMPTS, *(f"page-{page}" for page in study.pages)]
+    with_words = list(_WORD_PROMPTS)
+    for prompt, name in prompt_names(study.trials).items():
+        (with_words if "{" in prompt else names).append(name)
+    return names + [f"{name}-{word}" for name in with_words for word, *_ in study.settings.words]
