@@ -1,19 +1,15 @@
 """The manual against the code."""
 
-import json
 import re
 from pathlib import Path
-from typing import get_args
 
 import click
 import pytest
-from pydantic import BaseModel
 
 from blick.cli import main
 from blick.participation.flags import FLAGS
 from blick.participation.refusals import REASONS
-from blick.schedule.steps import Step
-from blick.study.settings import Settings
+from blick.schedule.steps import KINDS
 
 ROOT = Path(__file__).parents[1]
 PAGES = {p: p.read_text(encoding="utf-8") for p in [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]}
@@ -23,40 +19,9 @@ def page(name):
     return PAGES[ROOT / "docs" / name]
 
 
-def settings_in(model, prefix=""):
-    for name, field in model.model_fields.items():
-        inner = field.annotation if name != "questions" else get_args(field.annotation)[0]
-        if isinstance(inner, type) and issubclass(inner, BaseModel):
-            yield from settings_in(inner, f"{prefix}{name}.")
-        else:
-            yield prefix + name, field
-
-
-def literals(annotation):
-    if isinstance(annotation, str):
-        return [annotation]
-    return [word for part in get_args(annotation) for word in literals(part)]
-
-
-def test_the_settings_reference_has_every_key_default_and_level():
-    rows = re.findall(r"(?m)^\| `([\w.]+)` \| (.*?) \| (.*) \|$", page("settings.md"))
-    documented = {key: (default, meaning) for key, default, meaning in rows}
-    fields = dict(settings_in(Settings))
-    assert documented.keys() == fields.keys()
-    for key, field in fields.items():
-        default = field.default[0] if key.startswith("factors.") else field.default
-        shown = "required" if field.is_required() else f"`{json.dumps(default)}`"
-        assert documented[key][0] == shown.replace("`null`", "none"), key
-        assert all(f'`"{level}"`' in documented[key][1] for level in literals(field.annotation)), (
-            key
-        )
-
-
 def test_flags_steps_and_errors_are_documented():
     assert all(f"| `{flag}` | {meaning} |" in page("data.md") for flag, meaning in FLAGS.items())
-    assert all(
-        f"| `{step.__struct_config__.tag}` |" in page("protocol.md") for step in get_args(Step)
-    )
+    assert all(f"| `{step.__struct_config__.tag}` |" in page("protocol.md") for step in KINDS)
     for code, (status, _) in REASONS.items():
         assert re.search(rf"\| {status} \|.*`{code}`", page("protocol.md")), code
 

@@ -7,11 +7,11 @@ could be published.
 import os
 import shutil
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from blick.export.dataset import STUDY_FILE
-from blick.export.earlier import NEW_NAME, check_simulation_replaces, tables_in
+from blick.export.earlier import NEW_NAME, tables_in
 from blick.export.psych_ds import DESCRIPTION_FILE
 from blick.storage.scratch import remove_abandoned, scratch_folder
 from blick_analysis.formats.errors import InputError
@@ -42,11 +42,6 @@ def staged_dataset(out: Path) -> Iterator[Path]:
             _put_file(Path(shutil.make_archive(str(folder), "zip", folder)), out)
         else:
             _put_folder(folder, out)
-
-
-def staged_folder(out: Path, study: str, created_utc: None) -> AbstractContextManager[Path]:
-    check_simulation_replaces(out)
-    return staged_dataset(out)
 
 
 def _put_file(file: Path, out: Path) -> None:

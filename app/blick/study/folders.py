@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from fnmatch import fnmatchcase
@@ -20,7 +20,6 @@ SETTINGS_FILE = "study.toml"
 _SHIPPED = {path.parent.name for path in BUILT_IN_FOLDER.glob(f"*/{SETTINGS_FILE}")}
 BUILT_INS = ("classic", *sorted(_SHIPPED - {"classic"}))
 PICTURE_PAGES = ("familiarization", "trials", "ratings", "break")
-PICTURE_FILES = ("objects.csv", "pictures/", *(f"texts/{page}.md" for page in PICTURE_PAGES))
 MAX_TEXT_BYTES = 1_000_000
 MAX_DEPTH = 8
 
@@ -172,13 +171,10 @@ def _link_name(folder: Path) -> str:
     return name
 
 
-def copy_study(source: StudyFolder, target: Path, only: Collection[str] | None = None) -> None:
+def copy_study(source: StudyFolder, target: Path) -> None:
     if target.exists() and (not target.is_dir() or any(target.iterdir())):
         raise InputError(f"{target} already exists and is not an empty folder. Choose a new name.")
-    # The built-in sentences study has no use for the pictures that lie under it.
-    unused = PICTURE_FILES if (source.name, source.path) == ("sentences", None) else ()
-    for relative in source.files if only is None else only:
-        if not relative.startswith(unused):
-            (target / relative).parent.mkdir(parents=True, exist_ok=True)
-            # Not a file copy: an installed package's files can be read-only.
-            (target / relative).write_bytes(source.files[relative].read())
+    for relative, file in source.files.items():
+        (target / relative).parent.mkdir(parents=True, exist_ok=True)
+        # Not a file copy: an installed package's files can be read-only.
+        (target / relative).write_bytes(file.read())

@@ -96,8 +96,13 @@ def read_texts(folder: StudyFolder, language: str) -> Texts:
         ]
     if problems:
         raise InputError("\n".join(f"{TEXTS_FILE}, {problem}" for problem in problems))
-    core = {name: {key: original[name][key] for key in keys} for name, keys in _core_keys().items()}
-    return {name: core.get(name, {}) | given.get(name, {}) for name in core | given}
+    # Later texts that are left as they came stay out, so that a new one makes no new version.
+    kept: Texts = {}
+    for section, texts in with_defaults(given).items():
+        core = _core_keys().get(section, [])
+        if some := {k: t for k, t in texts.items() if k in core or t != original[section][k]}:
+            kept[section] = {key: some[key] for key in [*core, *some]}
+    return kept
 
 
 def _text_problem(key: str, text: object, original: dict[str, Any]) -> str | None:
