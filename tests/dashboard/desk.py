@@ -6,7 +6,7 @@ from contextlib import closing
 import lxml.html
 from werkzeug.test import Client
 
-from blick.monitoring.demonstration import Crowd
+from blick.monitoring.demonstration import SimulatedPeople
 from tests.support.servers import Visitor
 
 PASSWORD = "a password for tests"
@@ -36,9 +36,9 @@ def starter(site, steps=0, params=None):
 
 
 def simulate(site, study, *shares):
-    with closing(Crowd(site.location, study, site.now_ms)) as crowd:
+    with closing(SimulatedPeople(site.location, study, site.now_ms)) as simulated:
         for share in shares:
-            crowd.take_part(share)
+            simulated.take_part(share)
 
 
 class Desk:

@@ -16,6 +16,7 @@ from blick.schedule.ratings import all_pairs
 from blick.study.folders import BUILT_INS
 from blick.web.dashboard import studies
 from tests.dashboard.desk import PASSWORD, Desk, finisher, rows, simulate, starter, text
+from tests.support.designs import build
 from tests.support.servers import Visitor
 from tests.support.sites import Site, built_in_study, edit, read_csv, set_key
 
@@ -92,12 +93,22 @@ def test_an_edited_study_keeps_its_earlier_conditions_and_answers(desk, own_stud
     admin.site.register(folder)
     assert rows(panel(admin, "balance")) == []
     assert "1 person who finished under another design" in text(panel(admin, "balance"))
-    assert "1 example" in text(admin.page(f"/participants/{admin.site.people()[0].code}"))
+    assert "one example" in text(admin.page(f"/participants/{admin.site.people()[0].code}"))
 
 
-def test_the_plot_agrees_with_the_exported_choices(desk):
-    admin = desk("order-effects")
-    simulate(admin.site, "order-effects", 1, 1, 1, 1, 1, 0.9)
+@pytest.mark.parametrize(
+    ("study", "column", "plots", "pooled"),
+    [
+        ("order-effects", "example_kind", 4, "order and timing"),
+        ("contrast", "alternative", 3, "list and target_shown"),
+        ("how-many", "examples", 5, None),
+    ],
+)
+def test_the_plots_agree_with_the_export_and_pool_nothing_in_silence(
+    desk, tmp_path, study, column, plots, pooled
+):
+    admin = desk(study if study in BUILT_INS else build(study, tmp_path))
+    simulate(admin.site, study, 1, 1, 1, 1, 1, 0.9)
     admin.act(f"/participants/{admin.site.people()[0].code}/exclude", reason="pilot")
     export = admin.site.export()
     people = read_csv(export / "participants.csv")
@@ -105,23 +116,47 @@ def test_the_plot_agrees_with_the_exported_choices(desk):
     choices = defaultdict(lambda: defaultdict(list))
     for row in read_csv(export / "choices.csv"):
         if row["participant"] in kept:
-            cell = choices[row["example_kind"], row["match"]]
+            sort = row[column].count("|") if column == "examples" else row[column]
+            cell = choices[row["example_kind"], row["match"], sort]
             cell[row["participant"]].append(int(row["selected"]))
 
     with admin.site.database.read() as connection:
-        plot = generalization(read_tally(connection, "order-effects"))
-    assert len(choices) == 16
-    for (kind, match), own in choices.items():
-        rates, cell = [mean(each) for each in own.values()], plot[kind][match]
-        expected = (4, mean(rates), stdev(rates) / 2)
-        assert (cell.people, cell.mean, cell.standard_error) == pytest.approx(expected, abs=1e-4)
-    drawn = panel(admin, "generalization").xpath(".//text/text()")
-    assert drawn == [f"{100 * cell.mean:.0f}" for own in plot.values() for cell in own.values()]
+        plot = generalization(read_tally(connection, study))
+    cells = [(kind, match, c) for (kind, _), own in plot.items() for match, c in own.items()]
+    expected = []
+    for (kind, match, *_), own in choices.items():
+        rates = [mean(each) for each in own.values()]
+        error = stdev(rates) / len(rates) ** 0.5 if rates[1:] else 0
+        expected.append((kind, match, len(rates), round(mean(rates), 4), round(error, 3)))
+    assert sorted(expected) == sorted(
+        (kind, match, c.people, round(c.mean, 4), round(c.standard_error or 0, 3))
+        for kind, match, c in cells
+    )
+    shown = panel(admin, "generalization")
+    assert shown.xpath(".//text/text()") == [f"{100 * cell.mean:.0f}" for *_, cell in cells]
+    assert len({text(caption) for caption in shown.iter("figcaption")}) == plots
+    notes = [text(note) for note in shown.xpath(".//*[@id='pooled']")]
+    assert notes == ([f"Not drawn apart: {pooled}."] if pooled else [])
 
 
-def test_every_built_in_study_has_its_pages_and_marks_simulated_people(desk):
-    admin = desk(*BUILT_INS)
-    for study in BUILT_INS:
+def test_own_factors_are_in_the_balance_the_list_the_preview_and_the_plots(desk, tmp_path):
+    admin = desk(build("instructions", tmp_path))
+    simulate(admin.site, "instructions", 1, 1, 1)
+    assert rows(panel(admin, "balance")) == [["expert", "2", "0", "0"], ["novice", "1", "0", "0"]]
+    listed = rows(admin.page("/participants"))
+    assert ["novice" in row for row in listed] == [False, True, False]
+    options = admin.page().xpath("//select[@name='slot']/option")
+    assert list(map(text, options)) == ["teacher: expert", "teacher: novice"]
+    admin.act("/preview", slot=options[1].get("value"))
+    assert admin.site.people()[-1].conditions["teacher"] == "novice"
+    assert "teacher: novice" in text(panel(admin, "generalization"))
+    assert "teacher" in admin.page("/report").xpath("//input[@name='by']/@value")
+
+
+def test_every_kind_of_study_has_its_pages_and_marks_simulated_people(desk, tmp_path):
+    admin = desk(*BUILT_INS, *(build(name, tmp_path) for name in ("confidence", "ratings-only")))
+    sections = {}
+    for study in admin.site.names:
         admin.home = f"/studies/{study}"
         paths = ["", "/participants", "/payments", "/report", "/downloads", "/log", "/projector"]
         assert not any("Simulated" in text(admin.page(path)) for path in paths)
@@ -130,9 +165,14 @@ def test_every_built_in_study_has_its_pages_and_marks_simulated_people(desk):
         assert all("Simulated data" in text(admin.page(path)) for path in paths)
         assert all("Simulated" in row[1] for row in rows(admin.page("/participants")))
         answers = admin.page(paths[-2])
-        assert len(answers.find_class("trial")) == (3 if study == "children" else 12)
+        sections[study] = answers.xpath("//*[@class='stack']//h2/text()")
         assert bool(answers.find_class("picture")) == (study != "sentences")
-    assert admin.get("/studies").text.count(">Simulated<") == len(BUILT_INS)
+        plotted = bool(panel(admin, "generalization").xpath(".//figure"))
+        assert plotted == ("Choices" in sections[study]), study
+        assert "The plot appears" not in text(panel(admin, "generalization"))
+    assert all(sections.values())
+    assert "Similarity ratings" in sections["ratings-only"]
+    assert admin.get("/studies").text.count(">Simulated<") == len(sections)
 
 
 def test_state_and_target_stop_newcomers_only(desk):

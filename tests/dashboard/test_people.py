@@ -66,13 +66,13 @@ def test_the_pictures_are_the_ones_that_were_chosen(desk):
     urls = visitor.enrol()[1]["pictures"]
     page = admin.page(f"/participants/{admin.site.people()[0].code}")
     trials = [step for step in visitor.steps if step["kind"] == "choose"]
-    for step, trial in zip(trials, page.find_class("trial"), strict=True):
+    for step, trial in zip(trials, page.xpath("//section[h2='Choices']/div"), strict=True):
         examples, chosen = (set(part.xpath(".//img/@src")) for part in trial)
         assert examples == {urls[key].removeprefix("..") for key in step["examples"]}
         assert chosen == {urls[key].removeprefix("..") for key in step["objects"][:3]}
     (rated,) = page.xpath("//details[.//img]")
     assert text(rated).startswith("Rated 7")
-    assert len(rated.find_class("pair")) == 60
+    assert len(rated.find_class("pictures")) == 60
 
 
 def test_exclusion_needs_a_reason_can_be_undone_and_is_logged(desk, either_database):

@@ -103,7 +103,7 @@ def test_from_the_first_password_to_the_archived_data(serve, browser, tmp_path):
     excluded = me.find("tbody a").text
     me.check_page()
     me.click(excluded)
-    me.until(lambda: me.find(".trial img").get_property("naturalWidth"))
+    me.until(lambda: me.find(".entry img").get_property("naturalWidth"))
     me.type("reason", "A slip")
     me.click("Exclude")
     me.click("Undo the exclusion")

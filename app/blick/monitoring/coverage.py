@@ -8,6 +8,7 @@ import sqlalchemy as sa
 
 from blick.monitoring.census import middle_two
 from blick.participation.tally import read_pair_counts
+from blick.schedule.ratings import anyone_rates
 from blick.study.definition import Study
 from blick_analysis.formats.taxonomy import Item
 
@@ -44,7 +45,7 @@ class Coverage:
 def rated_objects(study: Study) -> list[Item]:
     """Empty if nobody rates pairs."""
     rated = [item for item in study.objects.values() if not item.rated_as]
-    return rated if len(rated) > 1 and study.settings.factors.ratings != ["nobody"] else []
+    return rated if len(rated) > 1 and anyone_rates(study) else []
 
 
 def read_coverage(connection: sa.Connection, study: Study) -> Coverage:

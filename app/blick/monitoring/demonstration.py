@@ -8,12 +8,11 @@ import numpy as np
 
 from blick.accounts.passwords import FIRST_ACCOUNT, add_account
 from blick.monitoring.runner import build_report
-from blick.participation.catalogue import register
 from blick.participation.enrolment import Arrival, enrol
+from blick.participation.publishing import register
 from blick.participation.runs import Run, Store, token_hash
 from blick.participation.saving import Saver
-from blick.schedule.answers import Answer
-from blick.schedule.steps import Attention, Choose, Sample
+from blick.schedule.steps import Answer
 from blick.simulation.answers import simulate_answers
 from blick.storage.database import Database, utc_ms
 from blick.storage.location import Location
@@ -23,8 +22,8 @@ from blick.study.loading import load_study
 ARRIVALS_APART_MS = 40 * 60_000
 
 
-class Crowd:
-    """Simulated people who enrol and save as real ones do, on a clock of their own."""
+class SimulatedPeople:
+    """They enrol and save as real ones do, on a clock of their own."""
 
     def __init__(self, location: Location, study: str, now_ms: int, seed: int = 0) -> None:
         self.now_ms = now_ms
@@ -56,20 +55,13 @@ def fill(location: Location, name: str, people: int, password: str) -> None:
     with opened(location, create=True) as database:
         register(database, loaded.study.model_copy(update={"name": name}), loaded.assets)
         add_account(database, FIRST_ACCOUNT, password)
-        with closing(Crowd(location, name, 0)) as crowd:
+        with closing(SimulatedPeople(location, name, 0)) as simulated:
             for to_come in range(people, 0, -1):
-                crowd.now_ms = utc_ms() - (to_come + 1) * ARRIVALS_APART_MS
-                crowd.take_part()
+                simulated.now_ms = utc_ms() - (to_come + 1) * ARRIVALS_APART_MS
+                simulated.take_part()
         build_report(database, location, name)
 
 
 def _response(run: Run, step: int, answer: Answer) -> msgspec.Raw:
-    keys, value = run.version.keys, answer.value
-    match run.plan[step]:
-        case Choose():
-            value = [keys[name] for name in value]
-        case Sample():
-            value = {part: [keys[name] for name in names] for part, names in value.items()}
-        case Attention():
-            value = keys[value]
+    value = run.plan[step].sent(answer.value, run.version.keys)
     return msgspec.Raw(msgspec.json.encode({"step": step, "value": value, "rt_ms": answer.rt_ms}))

@@ -4,13 +4,13 @@ from dataclasses import dataclass, field
 
 import sqlalchemy as sa
 
-from blick.export.codebook import codebook
-from blick.monitoring.balance import varying_factors
+from blick.export.codebook import PARTICIPANTS_FILE, codebook
 from blick.monitoring.coverage import rated_objects
+from blick.monitoring.findings import has_plots
 from blick.participation.catalogue import Catalogue, list_versions
 from blick.participation.flags import FLAGS
-from blick.schedule.counterbalance import cells
 from blick.storage.tables import studies
+from blick.study.cells import compared_factors
 from blick.study.definition import Study
 from blick_analysis.formats.errors import InputError
 from blick_analysis.formats.rules import parse_rule
@@ -18,6 +18,8 @@ from blick_analysis.formats.tables import column_name
 from blick_analysis.formats.wording import listing
 
 FLAG_RULES = [f"flags={flag}" for flag in FLAGS]
+# Kinds of question whose answers sort people into no groups.
+_UNGROUPED = ("text", "multiple")
 MAX_COMPARISONS = 4
 MAX_RULES = 50
 MAX_RULE_LENGTH = 200
@@ -72,24 +74,25 @@ def read_offer(connection: sa.Connection, catalogue: Catalogue, study: Study) ->
     """Of all the study's versions, since the report has the people of all."""
     numbers = [row.number for row in list_versions(connection, study.name)]
     versions = [catalogue.version(connection, study.name, number).study for number in numbers]
-    columns = {column.name: column.description for column in codebook(versions)["participants.csv"]}
-    comparable = [
-        *varying_factors([cell for each in versions for cell in cells(each.settings)]),
-        *(q.name for each in versions for q in each.settings.questions if q.type != "text"),
+    columns = {column.name: column.description for column in codebook(versions)[PARTICIPANTS_FILE]}
+    factors = {factor["name"]: factor["description"] for factor in compared_factors(versions)}
+    covariates = [
+        *(q.name for each in versions for q in each.settings.questions if q.type not in _UNGROUPED),
         *(name for each in versions for name in each.settings.recruitment.keep_parameters),
         *["version"] * (len(versions) > 1),
         "touch",
     ]
+    chooses = any(map(has_plots, versions))
     others = sa.select(studies.c.name, studies.c.version).where(studies.c.name != study.name)
     return Offer(
-        {name: columns[name] for name in comparable if name in columns},
-        list(columns),
+        factors | {name: columns[name] for name in covariates if name in columns},
+        list(columns | factors),
         raters=[
             name
             for name, number in sorted(connection.execute(others).all())
             if _rates_objects_of(study, catalogue.version(connection, name, number).study)
         ],
-        individual=bool(study.objects),
+        individual=chooses,
     )
 
 

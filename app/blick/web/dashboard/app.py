@@ -20,6 +20,7 @@ from blick.web.dashboard import context, links, login, payments, report, uploads
 from blick.web.dashboard.heatmap import heatmap
 from blick.web.dashboard.sections import BLUEPRINTS
 from blick.web.pages import TEMPLATES
+from blick_analysis.formats.taxonomy import MATCHES
 
 POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
@@ -78,6 +79,7 @@ def create_dashboard(config: ServerConfig, store: Store) -> Flask:
     app.jinja_env.globals |= {
         "site_path": links.site_path,
         "FLAGS": FLAGS,
+        "MATCHES": MATCHES,
         "demo": config.demo,
         "heatmap": heatmap,
     }

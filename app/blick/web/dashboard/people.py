@@ -6,13 +6,12 @@ from flask import Blueprint, abort, flash, redirect, render_template, request, u
 from flask.typing import ResponseReturnValue
 
 from blick.monitoring.actions import MAX_REASON_LENGTH, read_log
-from blick.monitoring.answers import arrange
 from blick.monitoring.balance import varying_factors
 from blick.monitoring.census import status_of
 from blick.monitoring.roster import STATUSES, Search, find_people
 from blick.participation.flags import flags_of
 from blick.participation.records import Participant, read_participant, read_record
-from blick.schedule.counterbalance import cells
+from blick.study.cells import cells
 from blick.web.dashboard import links, login
 from blick.web.dashboard.context import acting_on, looking_at, page_cursor, services
 from blick_analysis.formats.errors import InputError
@@ -37,7 +36,7 @@ def roster(name: str) -> ResponseReturnValue:
         older=older,
         statuses=STATUSES,
         status=partial(status_of, study=subject.study, now_ms=subject.now_ms),
-        factors=varying_factors(cells(subject.study.settings)),
+        factors=varying_factors(cells(subject.study)),
     )
 
 
@@ -99,8 +98,8 @@ def _person_page(name: str, code: str, resume_link: str | None = None) -> str:
         person=found,
         status=status_of(found, subject.study, subject.now_ms),
         flags=flags_of(record, study),
-        answers=arrange(record, study),
-        pictures={key: links.site_path(f"assets/{file}") for key, file in study.pictures.items()},
+        answers=record.view(study),
+        pictures=study.pictures,
         entries=entries,
         resume_link=resume_link,
         local=links.only_this_computer(),

@@ -12,9 +12,10 @@ from blick.monitoring.balance import read_balance, varying_factors
 from blick.monitoring.census import take_census
 from blick.monitoring.coverage import MAP_OBJECTS, rated_objects, read_coverage
 from blick.monitoring.jobs import read_jobs
+from blick.participation.catalogue import list_versions
 from blick.participation.enrolment import start_preview
-from blick.schedule.counterbalance import cells
 from blick.storage.tables import studies
+from blick.study.cells import cells
 from blick.study.definition import Study
 from blick.web.dashboard import links
 from blick.web.dashboard.context import (
@@ -54,6 +55,7 @@ def overview(name: str) -> ResponseReturnValue:
         dropouts = phases.dropouts(connection, subject.version, census)
         balance = read_balance(connection, study, census, subject.target, now_ms)
         report = read_jobs(connection, name, now_ms, kind="report").get("report")
+        edited = len(list_versions(connection, name)) > 1
         rated = len(rated_objects(study))
         coverage = read_coverage(connection, study) if 0 < rated <= MAP_OBJECTS else None
     return render_template(
@@ -64,6 +66,8 @@ def overview(name: str) -> ResponseReturnValue:
         balance=balance,
         report=report,
         generalization=findings.generalization(census.tally),
+        plotted=findings.has_plots(study),
+        pooled=[*findings.pooled(study), *["the study's versions"] * edited],
         coverage=coverage,
         pairs=comb(rated, 2),
         phases=phases.of(subject.version),
@@ -145,6 +149,6 @@ def _link(study: Study) -> dict[str, object]:
 
 def _condition_names(study: Study) -> list[str]:
     """Of the first slots, which meet each condition once."""
-    conditions = cells(study.settings)
+    conditions = cells(study)
     factors = varying_factors(conditions)
-    return [", ".join(levels[factor] for factor in factors) for levels in conditions]
+    return [", ".join(f"{name}: {levels[name]}" for name in factors) for levels in conditions]
