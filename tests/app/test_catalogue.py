@@ -4,6 +4,7 @@ import shutil
 from collections import Counter
 
 import pytest
+from PIL import Image
 
 from blick.participation.catalogue import EDITOR, list_versions, study_row
 from blick.participation.publishing import foresee, publish, restore, set_archived
@@ -54,6 +55,15 @@ def test_another_folder_of_the_same_name_is_refused_and_nothing_changes(site, fo
     assert prepare(location, (str(other),), replace=True).versions == {"ours": 2}
     with pytest.raises(InputError, match="elsewhere"):
         prepare(location, (str(folder),))
+
+
+def test_a_restart_takes_a_photograph_from_the_database(site, folder, monkeypatch):
+    location = site("sentences").location
+    Image.new("RGB", (40, 30), "red").save(folder / "pictures/cat.png")
+    edit(folder / "objects.csv", "cat.svg", "cat.png")
+    prepare(location, (str(folder),))
+    monkeypatch.delattr(Image.Image, "save")
+    assert prepare(location, (str(folder),)).versions == {"ours": 1}
 
 
 def test_a_study_off_the_command_line_keeps_its_people_and_takes_no_others(site, folder):

@@ -1,6 +1,7 @@
 import pytest
 
 from blick.participation.tally import read_tally
+from tests.support import designs
 from tests.support.servers import Visitor, response_to
 from tests.support.sites import read_csv
 
@@ -70,3 +71,14 @@ def test_a_recording_that_did_not_play_is_flagged_before_or_after_the_finish(sit
     assert app.people()[0].flags == "unplayed_recording"
     with app.database.read() as connection:
         assert read_tally(connection, "children")["flag|unplayed_recording"] == 1
+
+
+@pytest.mark.parametrize("is_right", [True, False])
+def test_a_failed_practice_trial_is_told_from_a_failed_attention_check(site, tmp_path, is_right):
+    app = site(designs.build("practice", tmp_path))
+    visitor = Visitor(app, app.names[0])
+    visitor.enrol()
+    practice = next(step for step in visitor.steps if step.get("correct"))
+    visitor.answer([practice], choose=practice["correct"] if is_right else [])
+    flags = read_csv(app.export() / "participants.csv")[0]["flags"]
+    assert flags == ("" if is_right else "failed_comprehension")

@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from blick.participation.status_changes import finish_interrupted, issue_resume_token
+from blick.participation.status_changes import finish_interrupted
 from blick.study.folders import BUILT_INS
 from tests.support.servers import Visitor, response_to
 from tests.support.sites import built_in_study, read_csv, set_key
@@ -144,30 +144,41 @@ def test_a_token_that_is_withdrawn_before_it_enrols_never_does(site, either_data
     assert app.people() == []
 
 
+def test_a_learners_picks_come_back_with_the_run(site):
+    app = site("sampling")
+    visitors = [enrolled(app, "sampling") for _ in range(2)]
+    [(learner, step)] = [(v, s) for v in visitors for s in v.steps if s["kind"] == "pick"]
+    picked = step["candidates"][: step["picks"]]
+    learner.answer(learner.steps[: step["step"] + 1], pick=picked)
+    assert learner.enrol()[1]["recalled"] == {str(step["step"]): picked}
+
+
 def test_a_resume_token_continues_the_run_and_the_old_one_still_delivers(site):
     app = site()
     old = enrolled(app)
-    with app.database.write() as connection:
-        token = issue_resume_token(connection, app.people()[0].id)
+    token = app.resume_token(app.people()[0])
     new = enrolled(app, token=token)
     assert new.steps == old.steps
     old.answer(old.steps[:10])
     assert new.answer(new.steps[10:])[1]["completion"] is not None
 
 
-@pytest.mark.parametrize("name", BUILT_INS[:4])
+@pytest.mark.parametrize("name", [name for name in BUILT_INS if name != "sentences"])
 def test_nothing_sent_before_completion_names_a_category(site, name):
     app, objects = site(name), built_in_study(name).study.objects
     _, run = Visitor(app, name).enrol()
     page = app.get(f"/s/{name}").text
     linked = [*run["pictures"].values(), *re.findall(r'"(\.\./static/[^"]+)"', page)]
     files = [app.get(url.removeprefix("..")) for url in linked]
-    assert len(files) > 45
+    assert len(files) > len(objects)
     assert {file.status_code for file in files} == {200}
+    for step in run["steps"]:
+        step.pop("prompt", None)  # A typicality question names its category on purpose.
     sent = " ".join([page, json.dumps(run), *(file.text for file in files)]).lower()
     names = {item.subordinate for item in objects.values()} | {i.basic for i in objects.values()}
     names |= {item.superordinate for item in objects.values()} | set(objects)
-    assert [name for name in names - {""} if re.search(rf"\b{name}s?\b", sent)] == []
+    names -= {"", "a", "table"}  # Words of any page.
+    assert [name for name in names if re.search(rf"\b{name}s?\b", sent)] == []
     assert list(run["pictures"]) == sorted(run["pictures"])
 
 

@@ -12,6 +12,7 @@ from blick.participation.enrolment import start_preview
 from blick.participation.status_changes import erase, exclude, free_slot, include
 from blick.participation.tally import read_pair_counts, read_tally
 from blick.study.recruitment import Recruitment
+from tests.support import designs
 from tests.support.servers import Visitor
 from tests.support.sites import edit, read_csv
 
@@ -132,6 +133,14 @@ def test_previews_take_no_slot_and_stay_out_of_exports(app):
     assert read_csv(app.export() / "choices.csv") == []
     everyone = read_csv(app.export(previews=True) / "participants.csv")
     assert [row["status"] for row in everyone] == ["preview", "unfinished"]
+
+
+def test_previews_reach_every_condition_with_its_own_texts(site, tmp_path):
+    app = site(designs.build("instructions", tmp_path))
+    [name] = app.names
+    tokens = [start_preview(app.store, name, slot) for slot in range(2)]
+    first, second = (Visitor(app, name, token=token).enrol()[1]["pages"] for token in tokens)
+    assert first["story"] != second["story"]
 
 
 def test_withdrawal_exclusion_and_deletion_free_the_slot(app):

@@ -5,7 +5,7 @@ import threading
 import pytest
 
 from blick.participation.enrolment import start_preview
-from blick.participation.status_changes import erase, issue_resume_token
+from blick.participation.status_changes import erase
 from blick.storage.tables import tokens
 from blick.study.loading import load_study
 from blick.web.drafts import preview_page, store_preview
@@ -84,8 +84,7 @@ def test_a_second_arrival_is_told_what_to_do_and_a_resume_link_works(browser, pr
     person = Participant(browser, prolific.url + "?PROLIFIC_PID=a")
     assert "ask the researchers for a link" in person.screen("duplicate").text
 
-    with prolific.site.database.write() as connection:
-        token = issue_resume_token(connection, prolific.site.people()[0].id)
+    token = prolific.site.resume_token(prolific.site.people()[0])
     resumed = Participant(browser, f"{prolific.url}#token={token}")
     assert resumed.screen().step == 3
     assert "FINISHED1" in resumed.answer_until("finished").text

@@ -2,7 +2,6 @@
 
 import pytest
 
-from blick.participation.status_changes import issue_resume_token
 from tests.browser.inspector import Inspector
 from tests.browser.link import dropped
 from tests.browser.participant import Participant, hurry
@@ -60,8 +59,7 @@ def test_after_a_resume_link_the_next_person_joins_no_earlier_run(browser, link,
     person = Participant(browser, way.url).agree()
     person.answer_until("choose")
     person.wait_until_sent()
-    with way.site.database.write() as connection:
-        token = issue_resume_token(connection, way.site.people()[0].id)
+    token = way.site.resume_token(way.site.people()[0])
     person = Participant(browser, f"{way.url}?resumed#token={token}")
     person.screen("page")
     person.through_dialog("next_participant")

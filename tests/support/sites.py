@@ -3,6 +3,7 @@
 import asyncio
 import csv
 import re
+import secrets
 import threading
 from functools import cache
 
@@ -14,6 +15,7 @@ from blick.export.formats import export_study
 from blick.participation.publishing import register
 from blick.participation.records import read_participants
 from blick.participation.runs import Store
+from blick.participation.status_changes import add_token
 from blick.storage.database import Database
 from blick.storage.location import Location
 from blick.storage.schema import opened
@@ -121,6 +123,12 @@ class Site:
     def act(self, action, *arguments):
         with self.database.write() as connection:
             return action(self.store, connection, *arguments)
+
+    def resume_token(self, person):
+        token = secrets.token_hex(16)
+        with self.database.write() as connection:
+            add_token(connection, person.id, token)
+        return token
 
     def people(self):
         with self.database.read() as connection:

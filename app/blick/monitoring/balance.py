@@ -14,8 +14,8 @@ from blick.participation.slots import (
     of_current_design,
     slots_used,
 )
-from blick.schedule.counterbalance import cells
 from blick.storage.tables import participants, slots
+from blick.study.cells import cells
 from blick.study.definition import Study
 
 SLOTS_SHOWN = 120
@@ -90,7 +90,7 @@ def _rows(
         for key, people in by_levels.items()
     }
     # Versions stored by blick 0.1.0 are one design, whatever their conditions.
-    every = list(dict.fromkeys([*map(_condition, cells(study.settings)), *finished, *held]))
+    every = list(dict.fromkeys([*map(_condition, cells(study)), *finished, *held]))
     factors = varying_factors([dict(each) for each in every])
     return factors, [
         ConditionRow(

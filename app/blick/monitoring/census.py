@@ -90,9 +90,6 @@ def status_of(person: Participant, study: Study, now_ms: int) -> str:
     return "dropped" if has_dropped(person, study, now_ms) else "active"
 
 
-standing_of = status_of
-
-
 def take_census(connection: sa.Connection, study: Study, now_ms: int) -> Census:
     columns, everyone = participants.c, sa.func.count()
     how_far = (columns.version, columns.steps_total, columns.steps_saved)

@@ -198,7 +198,7 @@ def _insert(
         "version": version.number,
         "slot": slot,
         "seed": arrival.seed,
-        "conditions": assignment(study.settings, slot).conditions,
+        "conditions": assignment(study, slot).conditions,
         "preview": False,
         "simulated": arrival.simulated,
         "recruiter_details": {},

@@ -4,7 +4,7 @@ from collections import Counter
 from statistics import median
 
 from blick.participation.records import Record
-from blick.schedule.steps import Attention, Probe, Rate
+from blick.schedule.steps import Attention
 from blick.study.definition import Study
 from blick_analysis.formats.taxonomy import MIXED, example_kind, match_level
 
@@ -17,6 +17,7 @@ LONG_GAP_MS = 600_000
 
 FLAGS = {
     "failed_attention": "answered an attention check wrongly",
+    "failed_comprehension": "gave a wrong answer to a practice trial or a comprehension question",
     "other_domain": "chose an object from another domain than the examples'",
     "fast_ratings": f"took a median of under {FAST_RATING_MS} ms a rating",
     "unvarying_ratings": f"gave the same rating at least {SAME_RATING_SHARE:.0%} of the time",
@@ -32,13 +33,13 @@ REPORTED = ("automated", "unplayed_recording")
 
 def flags_of(record: Record, study: Study) -> list[str]:
     answers = record.answers.values()
-    ratings = [answer for _, _, answer in record.answered(Rate, Probe)]
+    ratings = [answer for answer in answers if type(answer.value) is int]
     times = [answer.rt_ms for answer in ratings if answer.rt_ms is not None]
     uses = Counter(answer.value for answer in ratings).values()
+    attention = [all(step.passed(answer.value)) for _, step, answer in record.answered(Attention)]
     raised = {
-        "failed_attention": any(
-            answer.value != step.target for _, step, answer in record.answered(Attention)
-        ),
+        "failed_attention": False in attention,
+        "failed_comprehension": record.checks().count(False) > attention.count(False),
         "other_domain": _chose_from_another_domain(record, study),
         "fast_ratings": len(times) >= RATINGS_TO_JUDGE_BY and median(times) < FAST_RATING_MS,
         "unvarying_ratings": (
@@ -54,7 +55,7 @@ def flags_of(record: Record, study: Study) -> list[str]:
 def _was_too_fast(record: Record) -> bool:
     """A client can claim any response times, but not the server's."""
     person = record.participant
-    expected_s = 2.5 * len(record.answers)
+    expected_s = sum(record.plan[number].seconds() for number in record.answers)
     if expected_s < SECONDS_TO_JUDGE_BY and len(record.answers) < len(record.plan):
         return False
     taken_ms = (person.finished_ms or person.last_seen_ms) - person.started_ms

@@ -13,16 +13,12 @@ from blick.participation import slots
 from blick.participation.assets import add_assets
 from blick.participation.catalogue import BUILT_IN, EDITOR, list_versions, study_row
 from blick.participation.runs import Store
+from blick.schedule.design_key import design_key
 from blick.storage.database import Database
 from blick.storage.schema import alone
 from blick.storage.tables import participants, studies, versions
 from blick.study.definition import Study
 from blick_analysis.formats.errors import InputError
-
-
-def design_key(study: Study) -> str:
-    settings = study.settings
-    return repr((settings.factors, settings.ratings, sorted(study.objects)))
 
 
 @dataclass(frozen=True)

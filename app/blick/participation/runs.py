@@ -13,6 +13,7 @@ from blick.participation.refusals import RefusalError
 from blick.storage.database import Database
 from blick.storage.statements import insert
 from blick.storage.tables import participants, plans, tokens
+from blick.study.definition import Study
 
 RUNS_IN_MEMORY = 1500
 
@@ -49,6 +50,11 @@ class Run:
     conditions: dict[str, str]
     preview: bool
     recruiter_id: str | None
+
+    @property
+    def study(self) -> Study:
+        """With the texts and settings of this participant's conditions."""
+        return self.version.study.at(self.conditions)
 
 
 class Store:

@@ -10,7 +10,7 @@ import sqlalchemy as sa
 from blick.participation.refusals import RefusalError
 from blick.participation.runs import Run, Store
 from blick.participation.status_changes import finish
-from blick.schedule.answers import UnfitValueError, checked_value
+from blick.schedule.steps import UnfitValueError
 from blick.storage.group_commit import GroupCommit
 from blick.storage.tables import participants
 
@@ -116,7 +116,7 @@ def _is_whole(run: Run, steps_saved: int | None) -> bool:
 def _checked_row(run: Run, response: _Response) -> dict[str, Any]:
     if not 0 <= response.step < len(run.plan):
         raise UnfitValueError(f"steps run from 0 to {len(run.plan) - 1}")
-    value = checked_value(run.plan[response.step], response.value, run.version.names)
+    value = run.plan[response.step].checked(response.value, run.version.names)
     return {
         "participant": run.id,
         "step": response.step,

@@ -1,5 +1,5 @@
 """The former name of `status_changes`."""
 
-from blick.participation.status_changes import erase, exclude, include, issue_resume_token
+from blick.participation.status_changes import erase, exclude, include
 
-__all__ = ["erase", "exclude", "include", "issue_resume_token"]
+__all__ = ["erase", "exclude", "include"]

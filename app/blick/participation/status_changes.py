@@ -4,7 +4,6 @@ Those that take a connection run in the caller's write transaction, so that an e
 action and its entry in the log are stored together or not at all.
 """
 
-import secrets
 from dataclasses import replace
 from hashlib import sha256
 from typing import Any, Literal
@@ -113,12 +112,6 @@ def withdraw(store: Store, token: str) -> None:
 def add_token(connection: sa.Connection, participant_id: int, token: str) -> bool:
     """A further token for the same run, unless it is known. The old ones can still deliver."""
     return store_token(connection, token, _locked(connection, participant_id).id)
-
-
-def issue_resume_token(connection: sa.Connection, participant_id: int) -> str:
-    token = secrets.token_hex(16)
-    add_token(connection, participant_id, token)
-    return token
 
 
 def _locked(connection: sa.Connection, participant_id: int) -> Participant:

@@ -15,18 +15,49 @@ PROLIFIC_RETURN = "https://app.prolific.com/submissions/complete?cc="
 
 
 class Outcome(Section):
-    code: str = ""
-    url: str = Field("", pattern=r"^(https?://\S+)?$")
+    code: str = Field(
+        "", description="The code to show. For Prolific it makes the return link too."
+    )
+    url: str = Field(
+        "",
+        pattern=r"^(https?://\S+)?$",
+        description="The address to return to. `{id}` becomes the recruiter's id.",
+    )
 
 
 class Recruitment(Section):
-    service: Literal["link", "prolific", "sona", "connect"] = "link"
-    id_parameter: str = ""
-    keep_parameters: list[Name] = Field([], max_length=20)
-    quiet_minutes: float = Field(30, gt=0, le=60 * 24 * 30)
-    finished: Outcome = Outcome()
-    declined: Outcome = Outcome()
-    full: Outcome = Outcome()
+    """Where participants come from, and what they take back."""
+
+    service: Literal["link", "prolific", "sona", "connect"] = Field(
+        "link", description="With a service, a link that lacks its id is turned away."
+    )
+    id_parameter: str = Field(
+        "",
+        description="The link's parameter that holds the participant's id, if it is not the "
+        "service's usual one: `PROLIFIC_PID`, `survey_code` or `participantId`. A plain link "
+        "accepts any of the three.",
+    )
+    keep_parameters: list[Name] = Field(
+        [],
+        max_length=20,
+        description="Parameters of the link to keep as columns of `participants.csv`, such as a "
+        "class's section.",
+    )
+    quiet_minutes: float = Field(
+        30,
+        gt=0,
+        le=60 * 24 * 30,
+        description="After this long without a sign of life, a person counts as dropped and their "
+        "slot is handed out again.",
+    )
+    finished: Outcome = Field(Outcome(), description="Shown once the server holds every answer.")
+    declined: Outcome = Field(
+        Outcome(), description="For someone who does not consent. Anyone with the link can see it."
+    )
+    full: Outcome = Field(
+        Outcome(),
+        description="For someone who finds the study full. Anyone with the link can see it.",
+    )
 
     @model_validator(mode="after")
     def _can_pay_and_leaks_nothing(self) -> Self:

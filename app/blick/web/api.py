@@ -162,8 +162,8 @@ def _resumed(store: Store, hashed: str, name: str) -> dict[str, Any] | None:
         run = store.find_run(connection, hashed)
         if run is None:
             return None
-        query = sa.select(responses.c.step).filter_by(participant=run.id).order_by("step")
-        saved = list(connection.scalars(query))
+        query = sa.select(responses.c.step, responses.c.value).filter_by(participant=run.id)
+        saved = dict(connection.execute(query).all())
     if run.version.study.name != name:
         raise RefusalError("other_study")
     if len(saved) == len(run.plan):

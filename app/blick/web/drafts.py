@@ -20,7 +20,7 @@ KEPT_MS = 24 * 3_600_000
 def preview_page(study: Study, slot: int = 0, phase: str | None = None) -> dict[str, Any]:
     """A page that runs the study as this slot would have it, from this phase on."""
     plan = PackedPlan(pack(preview_plan(study, slot, secrets.randbits(62), phase)))
-    conditions = assignment(study.settings, slot).conditions
+    conditions = assignment(study, slot).conditions
     run = Run(0, Version(0, study, design=0), plan, conditions, preview=True, recruiter_id=None)
     return presentation.draft(run, with_consent=not phase)
 

@@ -1,17 +1,14 @@
 """What the browser is told. Objects go by opaque strings, and outcomes wait for their time."""
 
+import json
 from collections.abc import Mapping
 from typing import Any
 
-import msgspec
-
 from blick.participation.catalogue import Version
 from blick.participation.runs import Run
-from blick.schedule.steps import Page, Step
+from blick.schedule.steps import Page
 from blick.study.definition import Study
 from blick.study.texts import with_defaults
-
-OBJECT_LISTS = ("objects", "examples", "candidates")
 
 
 def landing(version: Version, state: str, params: Mapping[str, str]) -> dict[str, Any]:
@@ -31,14 +28,20 @@ def landing(version: Version, state: str, params: Mapping[str, str]) -> dict[str
     }
 
 
-def whole_run(run: Run, saved: list[int]) -> dict[str, Any]:
-    study, keys = run.version.study, run.version.keys
+def whole_run(run: Run, saved: Mapping[int, str]) -> dict[str, Any]:
+    """`saved` has the stored values, as JSON, by step number."""
+    study, keys = run.study, run.version.keys
     plan = run.plan.unpacked()
     # Sorted by key, since the order of objects.csv would show the categories.
     pictures = sorted((keys[name], _url(asset)) for name, asset in study.pictures.items())
     return _look(study) | {
-        "steps": [_step(number, step, keys) for number, step in enumerate(plan)],
-        "saved": saved,
+        "steps": [{"step": number} | step.for_browser(keys) for number, step in enumerate(plan)],
+        "saved": sorted(saved),
+        "recalled": {
+            str(number): plan[number].sent(json.loads(saved[number]), keys)
+            for number in saved
+            if plan[number].recalled
+        },
         "completion": completion(run) if len(saved) == len(plan) else None,
         "preview": run.preview,
         "pages": {step.page: study.pages[step.page] for step in plan if isinstance(step, Page)},
@@ -52,12 +55,12 @@ def draft(run: Run, *, with_consent: bool) -> dict[str, Any]:
     """A page that needs no call to the server. It may be passed around, so it has no codes."""
     return landing(run.version, "open" if with_consent else "resume", {}) | {
         "outcomes": {},
-        "draft": {"session": whole_run(run, []), "completion": completion(run)},
+        "draft": {"session": whole_run(run, {}), "completion": completion(run)},
     }
 
 
 def completion(run: Run) -> dict[str, Any]:
-    study = run.version.study
+    study = run.study
     outcome = study.settings.recruitment.outcome("finished", run.recruiter_id)
     if run.preview:
         outcome = {"code": None, "url": None}  # A preview link may be passed around.
@@ -79,14 +82,3 @@ def _look(study: Study) -> dict[str, Any]:
 
 def _url(asset: str) -> str:
     return f"../assets/{asset}"
-
-
-def _step(number: int, step: Step, keys: dict[str, str]) -> dict[str, Any]:
-    fields: dict[str, Any] = {"step": number} | msgspec.to_builtins(step)
-    for name in OBJECT_LISTS:
-        if name in fields:
-            fields[name] = [keys[each] for each in fields[name]]
-    if "target" in fields:
-        fields["target"] = keys[fields["target"]]
-    fields.pop("item", None)  # A lab's name for an item may give its meaning away.
-    return fields
