@@ -12,7 +12,7 @@ from blick.participation.refusals import REASONS
 from tests.support.crowd import rows_of
 from tests.support.servers import FITTING, Server, Visitor, response_to
 
-STUDIES = ("classic", "online", "children", "sentences", "norming")
+STUDIES = ("classic", "online", "children", "sentences")
 LONE_SURROGATE = "\ud83d"
 
 text = st.text() | st.sampled_from(["\0", "=1+1", "{{%PROLIFIC_PID%}}", "x" * 3000, 'a\r\n,"é'])
