@@ -1,7 +1,9 @@
 """Decide whose answers are analysed, and account for everyone else."""
 
+import operator
 import re
-from collections.abc import Iterable, Mapping
+from collections import Counter
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,55 +13,112 @@ import pandas as pd
 from blick_analysis.arrays import Booleans
 from blick_analysis.dataset.frames import convert, number
 from blick_analysis.formats.errors import InputError
-from blick_analysis.formats.tables import column_name, folded
+from blick_analysis.formats.rules import Rule, Rules, parse_rules
+from blick_analysis.formats.tables import folded
+from blick_analysis.formats.wording import listing
 
 LEFT_OUT = ("preview", "excluded", "unfinished")
-Where = Mapping[str, Any] | Iterable[tuple[str, Any]]
+Where = Rules
+_ORDERINGS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 
 
 @dataclass(frozen=True)
 class Selection:
-    """`left_out` counts people by reason: a status of `LEFT_OUT`, or `not_selected`."""
+    """`left_out` counts people by reason: a status of `LEFT_OUT`, or `not_selected`.
+
+    `by_rule` counts the people whom each exclusion rule removed, after the rules before it. They
+    are among the excluded. `barred` are those whose ratings are left out too.
+    """
 
     kept: pd.DataFrame
     left_out: dict[str, int]
     exclusion_reasons: dict[str, int]
+    by_rule: dict[Rule, int]
+    barred: frozenset[str]
+    where: list[Rule]
+    exclude: list[Rule]
+
+    @property
+    def trial_exclusions(self) -> list[Rule]:
+        return [rule for rule in self.exclude if rule.column not in self.kept]
+
+    def answers(self, table: pd.DataFrame) -> pd.DataFrame:
+        """The analysed rows of choices.csv, or of a table like it."""
+        rows = self._selected(table) & ~self._excluded(table)
+        return table if rows.all() else table[rows]
+
+    def excluded_trials(self, table: pd.DataFrame) -> int:
+        """The trials that lose answers to rules on the trials' own columns."""
+        if not self.trial_exclusions:
+            return 0
+        lost = table.loc[self._selected(table) & self._excluded(table), ["participant", "trial"]]
+        return len(lost.drop_duplicates())
+
+    def ratings(self, table: pd.DataFrame) -> pd.DataFrame:
+        """The ratings of everyone but previews and the excluded."""
+        return table[~table["participant"].isin(self.barred)] if self.barred else table
+
+    def _selected(self, table: pd.DataFrame) -> Booleans:
+        own = [r for r in self.where if r.column in table and r.column not in self.kept]
+        return table["participant"].isin(self.kept["participant"]).to_numpy() & _all_met(table, own)
+
+    def _excluded(self, table: pd.DataFrame) -> Booleans:
+        met = [_meets(table, rule) for rule in self.trial_exclusions if rule.column in table]
+        return np.asarray(np.any([np.zeros(len(table), dtype=bool), *met], axis=0))
 
 
-def select(participants: pd.DataFrame, where: Where = ()) -> Selection:
-    """Keep those who match `where` and are not previews, excluded or unfinished.
+def select(
+    participants: pd.DataFrame,
+    where: Rules = (),
+    exclude: Rules = (),
+    trial_columns: Collection[str] = (),
+) -> Selection:
+    """Keep those who meet `where` and no rule of `exclude`, and whose status is not `LEFT_OUT`.
 
-    Values for one column are alternatives, and every column must match. A condition on `status`
-    takes the place of the rule on statuses.
+    In `where`, the values that a column must equal are alternatives, and all else must hold. A
+    rule on `status` there takes the place of the rule on statuses. Rules on `trial_columns` are
+    left to `Selection.answers`.
     """
-    wanted = conditions(where)
-    matches = np.ones(len(participants), dtype=bool)
-    for column, values in wanted.items():
-        cells = column_of(participants, column)
-        matches &= np.any([_equal_to(cells, column, value) for value in values], axis=0)
+    where, exclude = parse_rules(where), parse_rules(exclude)
+    for rule in (*where, *exclude):
+        refuse_unknown(rule.column, participants.columns, trial_columns)
+    wanted = [rule for rule in where if rule.column in participants]
+    matches = _all_met(participants, wanted)
     if wanted and not matches.any():
-        asked = " and ".join(f"{c}={' or '.join(values)}" for c, values in wanted.items())
-        raise InputError(f"No participant has {asked}.")
+        raise InputError(f"There is no participant for whom {in_words(wanted)}.")
 
-    status = statuses(participants)
-    dropped = matches & status.isin(() if "status" in wanted else LEFT_OUT).to_numpy()
+    status = statuses(participants).to_numpy()
+    dropped = matches & np.isin(status, () if "status" in conditions(where) else LEFT_OUT)
     left_out = {reason: int((status[dropped] == reason).sum()) for reason in LEFT_OUT}
     left_out["not_selected"] = int((~matches).sum())
-    excluded = participants[dropped & (status == "excluded").to_numpy()]
-    reasons = excluded.get("exclusion_reason", pd.Series([""] * len(excluded)))
-    counts = reasons.replace("", "no reason given").value_counts().sort_index()
-    return Selection(
-        participants[matches & ~dropped], left_out, {str(k): int(n) for k, n in counts.items()}
-    )
+    by_hand = participants[dropped & (status == "excluded")]
+    given = by_hand.get("exclusion_reason", [""] * len(by_hand))
+    reasons = dict(sorted(Counter(reason or "no reason given" for reason in given).items()))
+
+    kept, barred, by_rule = matches & ~dropped, np.isin(status, ("preview", "excluded")), {}
+    for rule in (rule for rule in exclude if rule.column in participants):
+        met = _meets(participants, rule)
+        by_rule[rule] = int((kept & met).sum())
+        kept, barred = kept & ~met, barred | met
+    left_out["excluded"] += sum(by_rule.values())
+    reasons |= {rule.in_words: count for rule, count in by_rule.items() if count}
+    names = frozenset(participants["participant"][barred])
+    return Selection(participants[kept], left_out, reasons, by_rule, names, where, exclude)
 
 
-def conditions(where: Where) -> dict[str, list[str]]:
-    """The allowed values of each column."""
+def conditions(where: Rules) -> dict[str, list[str]]:
+    """What each column must be: a value, or the likes of `>=18`."""
     wanted: dict[str, list[str]] = {}
-    for column, value in where.items() if isinstance(where, Mapping) else where:
-        values = value if isinstance(value, list | tuple) else [value]
-        wanted.setdefault(column_name(column), []).extend(str(one).strip() for one in values)
+    for column, sign, value in parse_rules(where):
+        wanted.setdefault(column, []).append(value if sign == "=" else sign + value)
     return wanted
+
+
+def in_words(where: Iterable[Rule]) -> str:
+    return listing(
+        " or ".join([first.in_words, *(rule.value for rule in others)])
+        for first, *others in _alternatives(where)
+    )
 
 
 def statuses(participants: pd.DataFrame) -> "pd.Series[Any]":
@@ -68,12 +127,13 @@ def statuses(participants: pd.DataFrame) -> "pd.Series[Any]":
     return participants["status"].astype(str).str.lower()
 
 
-def column_of(participants: pd.DataFrame, column: str) -> "pd.Series[Any]":
-    if column_name(column) not in participants:
+def refuse_unknown(column: str, of_people: Collection[str], of_trials: Collection[str]) -> None:
+    if column not in of_people and column not in of_trials:
+        trials = ", ".join(name for name in of_trials if name not in of_people)
         raise InputError(
-            f"participants.csv has no column {column!r}. It has: {', '.join(participants.columns)}."
+            f"There is no column {column!r}. participants.csv has: {', '.join(of_people)}."
+            + (f" The trials have: {trials}." if trials else "")
         )
-    return participants[column_name(column)]
 
 
 def comparable(cell: str) -> str | float:
@@ -83,10 +143,34 @@ def comparable(cell: str) -> str | float:
     return value if abs(value) < 1e15 and not re.search(r"[eE]\d", cell) else folded(cell)
 
 
-def _equal_to(cells: "pd.Series[Any]", column: str, value: str) -> Booleans:
-    equal = convert(cells, lambda cell: comparable(cell) == comparable(value), bool)
-    if not equal.any():
-        present = sorted(set(cells))
-        listed = ", ".join(present[:20]) + (", …" if len(present) > 20 else "")
-        raise InputError(f"No participant has {column}={value}. The values are: {listed}.")
-    return equal
+def _alternatives(where: Iterable[Rule]) -> list[list[Rule]]:
+    groups: dict[str | Rule, list[Rule]] = {}
+    for rule in where:
+        groups.setdefault(rule.column if rule.operator == "=" else rule, []).append(rule)
+    return list(groups.values())
+
+
+def _all_met(table: pd.DataFrame, where: Iterable[Rule]) -> Booleans:
+    matches = np.ones(len(table), dtype=bool)
+    for rules in _alternatives(where):
+        met = [_meets(table, rule) for rule in rules]
+        for rule, rows in zip(rules, met, strict=True):
+            if rule.operator == "=" and not rows.any() and "trial" not in table:
+                values = ", ".join(sorted(set(table[rule.column]))[:20])
+                raise InputError(f"No participant has {rule}. The values are: {values}.")
+        matches &= np.any(met, axis=0)
+    return matches
+
+
+def _meets(table: pd.DataFrame, rule: Rule) -> Booleans:
+    """An empty cell is neither under nor over any number. `a|b` equals both `a` and `b`."""
+    cells = table[rule.column]
+    if rule.is_numeric:
+        values = convert(cells, number, float)
+        if np.isinf(values).any():
+            text = cells.iloc[int(np.isinf(values).argmax())]
+            raise InputError(f"The rule {rule} needs numbers, but {rule.column} has {text!r}.")
+        return np.asarray(_ORDERINGS[rule.operator](values, rule.limit))
+    wanted = comparable(rule.value)
+    equal = convert(cells, lambda cell: wanted in map(comparable, [cell, *cell.split("|")]), bool)
+    return equal if rule.operator == "=" else ~equal

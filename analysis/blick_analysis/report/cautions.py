@@ -1,53 +1,62 @@
 """What a reader must know before trusting the numbers."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 import numpy as np
 
+from blick_analysis.analysis import Analysis
 from blick_analysis.dataset.frames import place
 from blick_analysis.dataset.selection import LEFT_OUT, statuses
 from blick_analysis.formats.wording import count, listing, percent, proportion
+from blick_analysis.models.paper import BETA_RANGE
+from blick_analysis.report.verdicts import FEW_PARTICIPANTS, why_no_fit
 from blick_analysis.stats.cells import CELLS
-from blick_analysis.stats.fitting import BETA_RANGE
+from blick_analysis.stats.factors import TRAITS, USUAL_FACTORS
 from blick_analysis.stats.summary import Summary
+from blick_analysis.stats.terms import FEWEST_PEOPLE
+from blick_analysis.stats.trials import ExampleSet
 from blick_analysis.tree.reliability import Reliability
 
-if TYPE_CHECKING:
-    from blick_analysis.results import Results
-
-FEW_PARTICIPANTS = 10
-_FACTORS = ("study", "order", "timing", "sampling")
+_FEW_RATERS = 5
 _USUAL_STATUSES = {"", "finished", "complete", "completed", "approved", "included", *LEFT_OUT}
+_TRAITS = {
+    "set_size": "the number of examples (set_size)",
+    "repeats": "whether an example was repeated (repeats)",
+    "alternatives": "the negative, named or unnamed alternatives shown (alternatives)",
+    "picked_by": "who picked the examples (picked_by)",
+}
 
 
-def cautions(results: "Results") -> list[str]:
-    sentences = [*results.dataset.notes, *_about_people(results)]
-    if results.summary:
-        sentences += _about_choices(results, results.summary)
-    if results.reliability:
-        sentences += _about_ratings(results, results.reliability)
-    if missing := results.pictures[1]:
+def cautions(analysis: Analysis) -> list[str]:
+    sentences = [*analysis.dataset.notes, *_about_people(analysis), *_about_terms(analysis)]
+    if summary := analysis.summary:
+        sentences += [*_about_pooling(analysis, summary), *_about_choices(analysis, summary)]
+    if analysis.reliability:
+        sentences += _about_ratings(analysis, analysis.reliability)
+    for section in analysis.sections:
+        sentences += section.cautions
+    if missing := analysis.pictures[1]:
         sentences.append(f"The data set has no readable picture of {listing(missing, 4)}.")
-    return [*sentences, *_about_letters(results)]
+    return [*sentences, *_about_letters(analysis)]
 
 
-def _about_letters(results: "Results") -> Iterator[str]:
-    names = [*results.tree.objects, *(category.name for category in results.tree.categories)]
-    names += results.groups.summaries if results.groups else []
+def _about_letters(analysis: Analysis) -> Iterator[str]:
+    names = [*analysis.tree.objects, *(category.name for category in analysis.tree.categories)]
+    for term in analysis.conditions.terms:
+        names += [text for factor in term.factors for text in (factor.name, *factor.levels)]
     if not "".join(names).isascii():
         from blick_analysis.figures.style import unprintable
 
-        if boxed := unprintable(names):
+        if boxed := unprintable(dict.fromkeys(names)):
             yield f"The PDF figures' font cannot print {listing(boxed, 3)}. Use the SVG figures."
 
 
-def _about_people(results: "Results") -> Iterator[str]:
-    left_out, people = results.selection.left_out, results.analysed
+def _about_people(analysis: Analysis) -> Iterator[str]:
+    left_out, people = analysis.selection.left_out, analysis.analysed
     if reasons := [f"{left_out[status]:,} {status}" for status in LEFT_OUT if left_out[status]]:
         total = count(sum(left_out[status] for status in LEFT_OUT), "participant")
         yield f"The choices of {total} are left out: {listing(reasons)}."
-    if people.empty and len(results.dataset.items):
+    if people.empty and len(analysis.dataset.items) and not analysis.sections:
         yield "There are no choices to analyse, so this report has only the tree."
     if 0 < len(people) < FEW_PARTICIPANTS:
         yield f"With only {count(len(people), 'participant')}, intervals and tests say little."
@@ -56,23 +65,73 @@ def _about_people(results: "Results") -> Iterator[str]:
             f"Participants whose status is {listing(map(repr, unknown))} are included. Only "
             f"{listing(LEFT_OUT)} participants are left out."
         )
-    pooled = [name for name in _FACTORS if name in people and people[name].nunique() > 1]
-    if pooled and not results.groups:
+    if again := len(people) - analysis.people:
         yield (
-            f"These results pool participants who differ in {listing(pooled)}. "
-            f"To see them apart, add --by {pooled[0]}."
-        )
-    if "person" in people and (
-        again := people["person"][people["person"] != ""].duplicated().sum()
-    ):
-        yield (
-            f"{count(int(again), 'run')} came from someone who had taken part before. "
-            "The cells and their intervals count each run as a participant."
+            f"{count(again, 'run')} came from someone who had taken part before. "
+            "The cells, comparisons and their intervals count each run as a participant."
         )
 
 
-def _about_choices(results: "Results", summary: Summary) -> Iterator[str]:
-    if empty := int((summary.generalization["n"] == 0).sum()):
+def _about_terms(analysis: Analysis) -> Iterator[str]:
+    tested = {term.name for term in analysis.conditions.terms}
+    untested = {t.name: t for t in analysis.conditions.untested if t.origin == "asked"}
+    if names := [name for name in untested if name not in tested]:
+        yield (
+            f"There is no test of {listing(names)}. A test needs {FEWEST_PEOPLE} participants at "
+            "each of two levels after the same kind of examples, and an interaction needs them at "
+            "every combination of levels."
+        )
+
+
+def _about_pooling(analysis: Analysis, summary: Summary) -> Iterator[str]:
+    answers, people = summary.answers, analysis.analysed
+    sets = list(zip(answers.example_sets, answers.in_cells, strict=True))
+    used = [one for one, counts in sets if counts]
+    if apart := _unusual([one for one, counts in sets if not counts and one.kind != "mixed"]):
+        yield (
+            f"Trials with {apart} are left out of the 16 cells, R², β and d, which take the trials "
+            "that are like the paper's. The comparisons use all trials."
+        )
+    if unusual := _unusual(used):
+        yield f"Unlike the paper's, some of the 16 cells come from trials with {unusual}."
+
+    counted = answers.in_cells[answers.trials.shown]
+    factors = [f for f in analysis.conditions.factors["choices"] if f.name not in TRAITS]
+    pooled = [
+        f.name
+        for f in factors
+        if f.origin != "asked" and np.ptp(f.codes[counted] if counted.any() else 0)
+    ]
+    known = {factor.name for factor in factors}
+    pooled += [
+        name
+        for name in (*USUAL_FACTORS, "version", "study", "experiment")
+        if name in people and name not in known and people[name].nunique() > 1
+    ]
+    kinds = {one.kind for one in used}
+    for trait, words in _TRAITS.items():
+        varies = len({(one.kind, one.traits[trait]) for one in used}) > len(kinds)
+        pooled += [words] * (varies and not (trait == "picked_by" and "sampling" in known))
+    if pooled:
+        yield (
+            f"The cells, R², β and d pool trials that differ in {listing(pooled, 12)}. To see one of "
+            "these apart, name it with --by, or choose a level with --where."
+        )
+
+
+def _unusual(sets: list[ExampleSet]) -> str:
+    found = {
+        "a repeated example": any(one.traits["repeats"] == "yes" for one in sets),
+        "negative examples": any(one.negative_examples for one in sets),
+        "a named alternative": any(one.contrast_examples for one in sets),
+        "an unnamed alternative": any(one.unnamed_examples for one in sets),
+    }
+    return " or ".join(name for name, present in found.items() if present)
+
+
+def _about_choices(analysis: Analysis, summary: Summary) -> Iterator[str]:
+    interpreted = not why_no_fit(analysis, summary)
+    if interpreted and (empty := len(CELLS) - summary.cells_asked):
         yield f"No one was asked about {empty} of the {len(CELLS)} cells; R² and β use the others."
     if summary.mixed["n"].any():
         yield (
@@ -80,11 +139,11 @@ def _about_choices(results: "Results", summary: Summary) -> Iterator[str]:
             "and are left out of the 16 cells, R², β and d."
         )
     beta = summary.model("bayes_basic")["beta"]
-    if np.isnan(beta):
+    if interpreted and np.isnan(beta):
         yield "β is undefined: with this tree and these examples, it changes no prediction."
-    elif np.isclose(beta, BETA_RANGE).any():
+    elif interpreted and np.isclose(beta, BETA_RANGE).any():
         yield f"β is at the limit of its range ({beta:g}), so read it as a bound."
-    categories = results.tree.categories
+    categories = analysis.tree.categories
     if inexact := [c for c in categories if c.level == "basic" and c.overlap < 1]:
         overlaps = listing(f"{c.name} ({proportion(c.overlap)})" for c in inexact)
         yield (
@@ -93,11 +152,23 @@ def _about_choices(results: "Results", summary: Summary) -> Iterator[str]:
         )
 
 
-def _about_ratings(results: "Results", quality: Reliability) -> Iterator[str]:
-    if not results.tree.branch_lengths.any():
+def _about_ratings(analysis: Analysis, quality: Reliability) -> Iterator[str]:
+    if not analysis.tree.branch_lengths.any():
         yield "The ratings set no cluster apart, so every model extends each word to every object."
-    if blank := results.ratings.attrs.get("blank"):
+    if blank := analysis.ratings.attrs.get("blank"):
         yield f"Skipped for want of a rating: {count(blank, 'row')}."
+    if quality.unvarying:
+        yield f"The tree leaves out {count(quality.unvarying, 'rater')} who gave one rating throughout."
+    if quality.discounted:
+        yield (
+            f"The tree gives little weight to {count(quality.discounted, 'rater')} whose ratings "
+            "hardly agree with the others'."
+        )
+    if analysis.summary and quality.raters < _FEW_RATERS and "shape" not in analysis.ratings.attrs:
+        yield (
+            f"With only {count(quality.raters, 'rater')}, the intervals of β and R² cannot show "
+            "how much other raters would change the tree."
+        )
     if quality.coverage < 1:
         yield (
             f"{percent(1 - quality.coverage).capitalize()} of the pairs have no rating. "
@@ -108,7 +179,7 @@ def _about_ratings(results: "Results", quality: Reliability) -> Iterator[str]:
             f"The rated objects fall into {quality.unlinked_groups} groups that no rating links. "
             "They join only at the root."
         )
-    items, stand_ins = results.dataset.items, results.stand_ins.items()
+    items, stand_ins = analysis.dataset.items, analysis.stand_ins.items()
     if edited := [name for name, other in stand_ins if other not in ("", items[name].rated_as)]:
         yield (
             "These objects changed between versions of the study, and are placed by the ratings "
@@ -118,13 +189,13 @@ def _about_ratings(results: "Results", quality: Reliability) -> Iterator[str]:
         yield f"Without ratings or a rated twin, these belong only to the root: {listing(adrift)}."
 
     # A code for a missing value, such as 99 on a scale of 1 to 9, stands far from the rest.
-    values = results.ratings["rating"].to_numpy()
+    values = analysis.ratings["rating"].to_numpy()
     low, high = np.percentile(values, [2, 98])
     far = (values > high + 2 * (high - low)) | (values < low - 2 * (high - low))
-    if high > low and far.any() and "shape" not in results.ratings.attrs:
+    if high > low and far.any() and "shape" not in analysis.ratings.attrs:
         first = int(far.argmax())
         yield (
-            f"Nearly all ratings lie from {low:g} to {high:g}, but {place(results.ratings, first)} "
+            f"Nearly all ratings lie from {low:g} to {high:g}, but {place(analysis.ratings, first)} "
             f"has {values[first]:g} ({far.sum():,} like it in all, used as given). "
             "If it stands for a missing rating, empty the cell."
         )

@@ -1,31 +1,28 @@
 """The main results in plain sentences, each worded by what the numbers show."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
+from blick_analysis.analysis import Analysis
 from blick_analysis.formats.taxonomy import LEVELS, MATCHES
 from blick_analysis.formats.wording import (
     count,
     decimal,
     defined,
     listing,
-    p_value,
     percent,
     proportion,
     significant,
 )
-from blick_analysis.models.paper import MODELS
-from blick_analysis.report import paper
-from blick_analysis.stats.effects import ALPHA
+from blick_analysis.report import paper, verdicts
+from blick_analysis.report.compared import OBJECTS, compared, p_equals
+from blick_analysis.report.reruns import about_exclusions, about_flags
+from blick_analysis.stats.cells import CELLS
 from blick_analysis.stats.groups import Groups
 from blick_analysis.stats.summary import Summary
 from blick_analysis.tree.hierarchy import Tree
 
-if TYPE_CHECKING:
-    from blick_analysis.results import Results
-
-LEAST_COVERAGE = 0.25
 MODEL_NAMES = {
     "bayes": "the Bayesian model",
     "bayes_basic": "the Bayesian model with a basic-level bias",
@@ -34,52 +31,58 @@ MODEL_NAMES = {
 }
 
 
-def findings(results: "Results") -> list[str]:
-    sentences = []
-    if summary := results.summary:
-        who = "simulated participants" if results.simulated else "participants"
-        sentences += [
-            _one_example(summary, who),
-            _several_examples(summary),
-            _coincidence(summary),
-            _groups(results.groups) if results.groups else "",
-        ]
-        gap = _gap_in_tree(results, summary)
-        sentences += [gap] if gap else [_models(summary), _bias(summary)]
-    sentences += [_tree(results), _clusters(results.tree)]
-    if results.individual:
-        sentences += results.individual.findings
+def findings(analysis: Analysis) -> list[str]:
+    sentences, summary = [], analysis.summary
+    if summary:
+        who = "simulated participants" if analysis.simulated else "participants"
+        sentences += [_one_example(summary, who), _several_examples(summary), _coincidence(summary)]
+    sentences += [_groups(analysis.groups) if analysis.groups else "", *compared(analysis)]
+    if summary:
+        no_fit = verdicts.why_no_fit(analysis, summary)
+        sentences += [no_fit] if no_fit else [_fit_to_cells(summary), _bias(analysis, summary)]
+    sentences += [about_exclusions(analysis), about_flags(analysis)]
+    for section in analysis.sections:
+        sentences += section.findings
+    if analysis.individual:
+        sentences += analysis.individual.findings
+    if summary or analysis.reliability:
+        sentences += [_tree(analysis), _clusters(analysis.tree)]
     return list(filter(None, sentences))
 
 
 def _one_example(summary: Summary, who: str) -> str:
     rates = {match: summary.cell("one", match) for match in MATCHES}
-    shares = [
-        f"{percent(rate)} of {'unrelated objects' if match == 'nonmatch' else f'{match} matches'}"
-        for match, rate in rates.items()
-        if defined(rate)
-    ]
-    return f"After one example, {who} chose {listing(shares)}." if shares else ""
+    shares = [f"{percent(r)} of {OBJECTS[match]}" for match, r in rates.items() if defined(r)]
+    if not shares:
+        return ""
+    sets = list(zip(summary.answers.example_sets, summary.answers.in_cells, strict=True))
+    alone = " shown alone" * any(one.kind == "one" and not counts for one, counts in sets)
+    return f"After one example{alone}, {who} chose {listing(shares)}."
 
 
 def _several_examples(summary: Summary) -> str:
     """Does the word reach the examples' own level, and stop there?"""
+    cells = summary.generalization.set_index(["kind", "match"])
     pairs = {
-        level: (summary.cell(level, level), summary.cell(level, beyond))
+        level: cells.loc[[(level, level), (level, beyond)]]
         for level, beyond in zip(LEVELS, MATCHES[1:], strict=True)
     }
-    pairs = {level: pair for level, pair in pairs.items() if all(map(defined, pair))}
+    pairs = {level: pair for level, pair in pairs.items() if pair["n"].all()}
     if not pairs:
         return ""
-    stops = all(within > 0.5 > beyond for within, beyond in pairs.values())
-    verdict = "mostly covered just" if stops else "did not always keep to"
-    details = [
-        f"{percent(within)} against {percent(beyond)} after {level} examples"
-        for level, (within, beyond) in pairs.items()
-    ]
+    details = listing(
+        f"{' against '.join(map(percent, pair['mean']))} after {level} examples"
+        for level, pair in pairs.items()
+    )
+    few = min(pair["n"].min() for pair in pairs.values()) < verdicts.FEW_PARTICIPANTS
+    if not few and all(p["low"].iloc[0] > 0.5 > p["high"].iloc[1] for p in pairs.values()):
+        return (
+            "After several examples, the word mostly covered just the smallest category that held "
+            f"them. Choices at that level, against one level further out, were {details}."
+        )
     return (
-        f"After several examples, the word {verdict} the smallest category that held them. "
-        f"Choices at that level, against one level further out, were {listing(details)}."
+        "After several examples, choices in the smallest category that held them, against one "
+        f"level further out, were {details}."
     )
 
 
@@ -94,81 +97,60 @@ def _coincidence(summary: Summary) -> str:
     )
     if not defined(effect["d"]):
         return f"{rates.capitalize()}. Too few people, or too little variation, leave d undefined."
+    side = verdicts.coincidence_side(summary)
     verdict = {
         1: "The suspicious-coincidence effect appeared",
         -1: "The suspicious-coincidence effect was reversed",
         0: "There was no clear suspicious-coincidence effect",
-    }[_tested_side(effect, "d", "p")]
-    return f"{verdict}: {rates} (d = {_estimate(effect, 'd', decimal)}{_p(effect['p'])})."
+    }[side]
+    test = "t test" if defined(effect["statistic"]) else "sign test"
+    text = f"{verdict}: {rates} (d = {_estimate(effect, 'd', decimal)}; {test}, {p_equals(effect['p'])})."
+    if not side and defined(effect["difference_low"]):
+        low, high = (decimal(100 * effect[f"difference_{end}"], 1) for end in ("low", "high"))
+        text += f" The data rule out an effect below {low} or above {high} percentage points."
+    return text
 
 
 def _groups(groups: Groups) -> str:
+    """The comparisons that follow say whether the groups differ."""
     table = groups.table.dropna(subset="d")
-    if len(groups.summaries) == len(table) == 2:
-        first, second = ({str(k): v for k, v in row.items()} for row in table.to_dict("records"))
-        differs = _tested_side(second, "d_difference", "difference_p")
-        return (
-            f"By {groups.column}, d was {decimal(first['d'])} for {first['group']} and "
-            f"{decimal(second['d'])} for {second['group']}: "
-            f"{'a' if differs else 'no clear'} difference "
-            f"({_estimate(second, 'd_difference', decimal)}{_p(second['difference_p'])})."
-        )
     if len(table) < 2:
         return ""
-    above, below = table["group"][table["d_low"] > 0], table["group"][table["d_high"] < 0]
-    return (
-        f"By {groups.column}, d ran from {decimal(table['d'].min())} to "
-        f"{decimal(table['d'].max())}. Its interval lay above zero in {len(above)} of "
-        f"{len(table)} groups{f' ({listing(above)})' if len(above) else ''}"
-        f"{f', and below zero in {len(below)} ({listing(below)})' if len(below) else ''}."
-    )
+    each = [f"{decimal(row['d'])} for {row['group']}" for row in table.to_dict("records")]
+    if len(each) <= 4:
+        return f"By {groups.column}, d was {listing(each)}."
+    least, most = each[int(table["d"].argmin())], each[int(table["d"].argmax())]
+    return f"By {groups.column}, d ran from {least} to {most}."
 
 
-def _gap_in_tree(results: "Results", summary: Summary) -> str:
-    """Early in a study a few ratings give a tree on which every model fails."""
-    if results.reliability is None:
+def _fit_to_cells(summary: Summary) -> str:
+    """No ranking: R² hardly tells the models apart, and their comparison by likelihood does."""
+    each = [f"{proportion(summary.model(m)['r2'])} for {name}" for m, name in MODEL_NAMES.items()]
+    if summary.cells_asked < len(CELLS):
+        return f"Over the {summary.cells_asked} cells with data, R² was {listing(each)}."
+    published = listing(proportion(paper.R2[model]) for model in MODEL_NAMES)
+    return f"Over the {len(CELLS)} cells, R² was {listing(each)} (the paper had {published})."
+
+
+def _bias(analysis: Analysis, summary: Summary) -> str:
+    fit, quality = summary.model("bayes_basic"), analysis.reliability
+    if not defined(fit["beta_low"]):
         return ""
-    examples = {name for each in summary.answers.example_sets for name in each.examples}
-    if adrift := [n for n, other in results.stand_ins.items() if n in examples and not other]:
-        gap = f"nothing places {listing(adrift, 4)}, shown as examples"
-    elif results.reliability.coverage < LEAST_COVERAGE:
-        gap = f"they cover {percent(results.reliability.coverage)} of the pairs"
-    else:
-        return ""
-    return (
-        f"There are too few ratings to compare the models: {gap}. The tables of R² and β say "
-        "little until more are in."
+    tree = (
+        "the tree" if quality and quality.draws else "this tree" if quality else "the assumed tree"
     )
-
-
-def _models(summary: Summary) -> str:
-    r2 = {name: summary.model(name)["r2"] for name in MODELS}
-    if not all(map(defined, r2.values())):
-        return "The cells are too few, or too much alike, to compare the models."
-    best, *others = sorted(MODELS, key=lambda name: -round(r2[name], 6))
-    ceiling = summary.noise_ceiling
-    return (
-        f"Of the four models, {MODEL_NAMES[best]} had the highest R² "
-        f"({proportion(r2[best], 3)}; the paper had {proportion(paper.R2[best])}). "
-        f"The others were {listing(f'{MODEL_NAMES[n]} ({proportion(r2[n], 3)})' for n in others)}."
-        + (f" The noise ceiling is {proportion(ceiling, 3)}." if defined(ceiling) else "")
-    )
-
-
-def _bias(summary: Summary) -> str:
-    fit = summary.model("bayes_basic")
-    if not (defined(fit["beta_low"]) and defined(fit["r2"])):
-        return ""
     verdict = {
-        1: "Choices favoured basic-level meanings more than the tree alone predicts",
-        -1: "Choices favoured basic-level meanings less than the tree alone predicts",
-        0: "There was no clear basic-level bias beyond what the tree predicts",
-    }[_side(fit["beta_low"], fit["beta_high"], 1)]
-    return f"{verdict} (β = {_estimate(fit, 'beta', significant)}; 1 is no bias)."
+        1: f"Choices favoured basic-level meanings more than {tree} alone predicts",
+        -1: f"Choices favoured basic-level meanings less than {tree} alone predicts",
+        0: f"There was no clear basic-level bias beyond what {tree} predicts",
+    }[verdicts.bias_side(analysis, summary)]
+    return (
+        f"{verdict} (β fitted to the cells = {_estimate(fit, 'beta', significant)}; 1 is no bias)."
+    )
 
 
-def _tree(results: "Results") -> str:
-    quality, categories = results.reliability, results.tree.categories
+def _tree(analysis: Analysis) -> str:
+    quality, categories = analysis.reliability, analysis.tree.categories
     if quality is None:
         return (
             "There are no similarity ratings to use, so the tree is the design's own taxonomy, "
@@ -176,14 +158,14 @@ def _tree(results: "Results") -> str:
         )
     source = {
         "matrix": "a similarity matrix",
-        "features": f"the cosine similarity of {results.ratings.attrs.get('columns')} features",
+        "features": f"the cosine similarity of {analysis.ratings.attrs.get('columns')} features",
     }.get(
-        results.ratings.attrs.get("shape", ""),
+        analysis.ratings.attrs.get("shape", ""),
         f"{count(quality.judgments, 'rating')} by {count(quality.raters, 'rater')}",
     )
-    given = f" ({results.options['ratings']})" if results.options["ratings"] else ""
+    given = f" ({analysis.tree_file})" if analysis.tree_file else ""
     text = (
-        f"The tree of {count(len(quality.objects), 'object')} comes from {source}{given}, covering "
+        f"The tree of {count(len(quality.objects), 'rated object')} comes from {source}{given}, covering "
         f"{percent(quality.coverage)} of the {count(quality.pairs, 'pair')}"
     )
     if defined(quality.split_half):
@@ -203,20 +185,6 @@ def _clusters(tree: Tree) -> str:
     return (
         f"Its most distinctive clusters, which get the highest prior, are: {'; '.join(clusters)}."
     )
-
-
-def _side(low: float, high: float, null: float) -> int:
-    return 1 if low > null else -1 if high < null else 0
-
-
-def _tested_side(values: dict[str, Any], name: str, p: str) -> int:
-    if not defined(values[p]):  # Everyone had the same difference.
-        return _side(values[f"{name}_low"], values[f"{name}_high"], 0)
-    return int(np.sign(values[name])) if values[p] < ALPHA else 0
-
-
-def _p(p: float) -> str:
-    return f"; t test, p {'= ' * (p >= 0.001)}{p_value(p)}" if defined(p) else ""
 
 
 def _estimate(values: dict[str, Any], name: str, shown: Any) -> str:

@@ -1,33 +1,69 @@
 """A draft of a Method section, from the study's settings and this analysis."""
 
-from typing import TYPE_CHECKING
+import numpy as np
 
+from blick_analysis.analysis import Analysis
+from blick_analysis.arrays import Floats
+from blick_analysis.dataset.selection import in_words
 from blick_analysis.formats.wording import count, listing, percent
+from blick_analysis.report.compared import number_of_tests
+from blick_analysis.stats.trials import Trials
 from blick_analysis.tree.hierarchy import DESIGN_HEIGHTS
 
-if TYPE_CHECKING:
-    from blick_analysis.results import Results
+# A data set from version 0.1.0 says this of a study without ratings, whatever is given later.
+_NO_RATINGS = " No similarity ratings were collected."
+_COINCIDENCE = (
+    "The suspicious-coincidence effect is the difference in basic-level choices between "
+    "one-example and subordinate-example trials, over the square root of the mean of the two "
+    "variances (d), with a two-tailed t-test on everyone who had either kind of trial (paired "
+    "within participants, and Welch's between them). "
+)
+_ALTERNATIVES = {
+    "negative_examples": "an object that was said not to be an example",
+    "contrast_examples": "an object that was named with another word",
+    "unnamed_examples": "an object that was pointed out but not named",
+}
 
 
-def methods(results: "Results") -> list[tuple[str, str]]:
+def methods(analysis: Analysis) -> list[tuple[str, str]]:
     """Each paragraph's heading and text."""
     paragraphs = []
-    if results.summary:
-        paragraphs += [("Participants", _participants(results)), *_procedures(results)]
-    return [*paragraphs, ("Analysis", " ".join(filter(None, [_tree(results), _models(results)])))]
+    if analysis.outcomes:
+        paragraphs += [("Participants", _participants(analysis)), *_procedures(analysis)]
+    tree = _tree(analysis) if analysis.summary or analysis.reliability else ""
+    parts = [" ".join(filter(None, [tree, _models(analysis)])), _comparisons(analysis)]
+    paragraphs += zip(("Analysis", "Comparisons"), parts, strict=True)
+    paragraphs += [(section.title, section.method) for section in analysis.sections]
+    return [(heading, text) for heading, text in paragraphs if text]
 
 
-def _participants(results: "Results") -> str:
-    people = results.participants
-    noun = "simulated participant" if results.simulated else "participant"
-    chosen = [f"{c} was {' or '.join(values)}" for c, values in results.options["where"].items()]
-    text = f"We analysed the choices of {count(people['analysed'], noun)}"
-    text += f" for whom {listing(chosen)}." if chosen else "."
+def _participants(analysis: Analysis) -> str:
+    people, selection = analysis.participants, analysis.selection
+    noun = "simulated participant" if analysis.simulated else "participant"
+    who = count(people["people"], noun)
+    if people["people"] < people["analysed"]:
+        who = f"{count(people['analysed'], 'run')} by {who}"
+    text = f"We analysed the answers of {who}"
+    if chosen := [rule for rule in selection.where if rule.column in selection.kept]:
+        text += f" for whom {in_words(chosen)}"
+    if on_trials := [rule for rule in selection.where if rule not in chosen]:
+        text += f", on the trials where {in_words(on_trials)}"
+    text += "."
     if unfinished := people["left_out"]["unfinished"]:
         text += f" We left out {unfinished:,} who did not finish."
     if excluded := people["left_out"]["excluded"]:
         reasons = "; ".join(f"{why}: {n:,}" for why, n in people["exclusion_reasons"].items())
         text += f" We excluded {excluded:,} ({reasons})."
+        if sum(map(bool, selection.by_rule.values())) > 1:
+            text += " Each is counted under the first rule that they met."
+    if unmet := [rule.in_words for rule, number in selection.by_rule.items() if not number]:
+        text += (
+            f" There was no{' further' * bool(excluded)} participant for whom {' or '.join(unmet)}."
+        )
+    if rules := " or ".join(rule.in_words for rule in selection.trial_exclusions):
+        text += (
+            f" We excluded the answers on {count(analysis.excluded_trials, 'trial')} where {rules}."
+        )
     if "withdrawn" in people:
         text += f" Another {people['withdrawn']} withdrew, and their data were erased."
     if "deleted" in people:
@@ -35,14 +71,14 @@ def _participants(results: "Results") -> str:
     return text
 
 
-def _procedures(results: "Results") -> list[tuple[str, str]]:
+def _procedures(analysis: Analysis) -> list[tuple[str, str]]:
     """The study's own description of each version that these participants saw."""
     heading = "Materials and procedure"
-    people = results.analysed
+    people = analysis.analysed
     seen = people["version"].value_counts().to_dict() if "version" in people else {}
     described = [
-        (str(version.get("version")), str(version["method"]))
-        for version in results.dataset.study.get("versions", [])
+        (str(version.get("version")), str(version["method"]).replace(_NO_RATINGS, ""))
+        for version in analysis.dataset.study.get("versions", [])
         if version.get("method") and (not seen or str(version.get("version")) in seen)
     ]
     if len({text for _, text in described}) > 1:
@@ -50,31 +86,48 @@ def _procedures(results: "Results") -> list[tuple[str, str]]:
             (f"{heading}, version {number}" + (f" (n = {seen[number]:,})" if seen else ""), text)
             for number, text in described
         ]
-    return [(heading, described[0][1] if described else _procedure_from_data(results))]
+    return [(heading, described[0][1] if described else _procedure_from_data(analysis))]
 
 
-def _procedure_from_data(results: "Results") -> str:
-    objects, choices = results.dataset.objects, results.dataset.choices
-    offered = choices.groupby(["participant", "trial"]).size()
-    trials = offered.groupby("participant").size()
-    shown = sorted({examples.count("|") + 1 for examples in choices["examples"].unique()})
+def _procedure_from_data(analysis: Analysis) -> str:
+    objects, trials = analysis.dataset.objects, next(iter(analysis.outcomes.values()))
+    sets = trials.example_sets
     domains = sorted(set(objects["superordinate"]) - {""})
-
-    def span(low: int, high: int) -> str:
-        return f"{low:,}" if low == high else f"{low:,} to {high:,}"
-
-    return (
+    each, sizes = np.bincount(trials.person), sorted({len(set(one.examples)) for one in sets})
+    shown = (
+        ", ".join(map(str, sizes[:-1])) + " or " * (len(sizes) > 1) + count(sizes[-1], "example")
+    )
+    text = (
         f"The stimuli were {count(len(objects), 'object')}"
         + (f" from {count(len(domains), 'domain')} ({listing(domains)})" if domains else "")
-        + f". Each participant completed {span(trials.min(), trials.max())} "
-        f"trial{'s' * int(trials.max() > 1)}. A trial showed {' or '.join(map(str, shown))} "
-        f"example{'s' * (shown != [1])} of a novel word, and asked to which of "
-        f"{span(offered.min(), offered.max())} objects the word also applied."
+        + f". We analysed {_span(each * 1.0, 'trial')} from each participant. A trial showed "
+        f"{shown} of a novel word, and asked about {_span(trials.asked.sum(axis=1), 'object')}."
     )
+    traits = {
+        "an example was shown more than once": [one.traits["repeats"] == "yes" for one in sets],
+        "the participant picked some of the examples": [
+            one.traits["picked_by"] == "learner" for one in sets
+        ],
+        **{
+            f"there was also {words}": [bool(getattr(one, column)) for one in sets]
+            for column, words in _ALTERNATIVES.items()
+        },
+    }
+    return " ".join([text, *filter(None, (_how_often(trials, *each) for each in traits.items()))])
 
 
-def _tree(results: "Results") -> str:
-    quality = results.reliability
+def _span(numbers: Floats, noun: str) -> str:
+    low, high = int(numbers.min()), int(numbers.max())
+    return f"{low:,} to " * (low < high) + count(high, noun)
+
+
+def _how_often(trials: Trials, what: str, in_set: list[bool]) -> str:
+    share = np.array(in_set)[trials.shown].mean()
+    return f"On {'all' if share == 1 else percent(share) + ' of the'} trials, {what}." * bool(share)
+
+
+def _tree(analysis: Analysis) -> str:
+    quality = analysis.reliability
     if quality is None:
         heights = listing(f"{height} ({level})" for level, height in DESIGN_HEIGHTS.items())
         return (
@@ -85,23 +138,44 @@ def _tree(results: "Results") -> str:
         "matrix": "a matrix of similarities",
         "features": "the cosine similarities of the objects' feature vectors",
     }.get(
-        results.ratings.attrs.get("shape", ""),
-        f"the mean similarity ratings of {count(quality.raters, 'rater')}",
+        analysis.ratings.attrs.get("shape", ""),
+        f"the similarity ratings of {count(quality.raters, 'rater')}",
     )
+    rated, total = len(quality.objects), len(analysis.tree.objects)
     text = (
-        f"We clustered {count(len(quality.objects), 'object')} by average linkage on {source} "
-        f"({percent(quality.coverage)} of pairs), and rescaled heights to run from 0 to 1."
+        f"We clustered {f'{rated:,} of the ' * (rated < total)}{count(total, 'object')} by average "
+        f"linkage on {source}{f' from {analysis.tree_file}' * bool(analysis.tree_file)} "
+        f"({percent(quality.coverage)} of their pairs), and rescaled heights to run from 0 to 1."
     )
+    if placed := sum(map(bool, analysis.stand_ins.values())):
+        text += f" We placed {count(placed, 'unrated object')} beside a near-identical rated one."
+    if adrift := total - rated - placed:
+        text += f" We placed {count(adrift, 'unrated object')} at the root alone."
+    if quality.calibrated:
+        text += (
+            " Because raters saw different pairs, each one's use of the scale was modelled by a "
+            "logistic curve and removed, and raters were weighted by their agreement with the others."
+        )
+        text += " Each pair's mean was then shrunk towards a low-rank embedding." * quality.shrunk
+    elif quality.raters > 1:
+        text += " Each pair's ratings were averaged."
     if quality.draws:
         text += f" Support for each cluster came from {quality.draws} bootstrap samples of raters."
     return text
 
 
-def _models(results: "Results") -> str:
-    if not results.summary:
+def _models(analysis: Analysis) -> str:
+    if not analysis.summary:
         return ""
-    answers, options = results.summary.answers, results.options
-    learner_picked = any(one.teacher_examples < len(one.examples) for one in answers.example_sets)
+    answers, options = analysis.summary.answers, analysis.options
+    learner_picked = any(one.traits["picked_by"] == "learner" for one in answers.example_sets)
+    has_effect = all(analysis.summary.coincidence[n] for n in ("n_one", "n_three"))
+    intervals = ", with the tree held fixed."
+    if analysis.reliability and (trees := analysis.reliability.draws):
+        intervals = (
+            f". For β and R², {trees} of these also resampled the raters and rebuilt the tree, and "
+            "the intervals were widened for the bias that noise in a tree causes."
+        )
     return (
         "Following Tenenbaum and Xu (2000), each node's prior was proportional to the length of "
         "the branch above it, and its likelihood was 1 / (height + ε) to the power of the number "
@@ -111,10 +185,28 @@ def _models(results: "Results") -> str:
         "four models by the squared correlation (R²) with these cells: the Bayesian model; the "
         "same with the prior of basic-level nodes times β, fitted by least squares; one without "
         "the size principle; and one without hypothesis averaging. Adjacent match levels were "
-        "compared by one-tailed paired t-tests, Bonferroni-corrected for 12 comparisons. The "
-        "suspicious-coincidence effect is the difference in basic-level choices between "
-        "one-example and subordinate-example trials, over the square root of the mean of the two "
-        "variances (d), with a two-tailed t-test (paired, or Welch's between participants). "
-        f"Intervals are 95% percentile intervals from {options['draws']:,} "
-        "bootstrap samples of participants, with the tree held fixed."
+        "compared by one-tailed paired t-tests, Bonferroni-corrected for 12 comparisons. "
+        f"{_COINCIDENCE * has_effect}"
+        f"Intervals are 95% percentile intervals from {options['draws']:,} bootstrap samples of "
+        f"participants{intervals}"
     )
+
+
+def _comparisons(analysis: Analysis) -> str:
+    terms = analysis.conditions.terms
+    if not terms:
+        return ""
+    text = (
+        f"We tested {listing(dict.fromkeys(term.name.replace(':', ' × ') for term in terms), 20)} "
+        "on each participant's mean answer in a cell, with two-tailed t tests (paired within "
+        "participants, Welch's between them, and combined where only some had both levels) and "
+        "their t intervals."
+    )
+    if any(one.contrasts > 1 for _, one in analysis.conditions):
+        text += " More than two levels were compared by the Welch-James F test."
+    if any(term.covariate for term in terms):
+        text += " A covariate was tested by its least-squares slope."
+    text += f" {number_of_tests(analysis)}"
+    if len({term.origin == "asked" for term in terms}) > 1:
+        text += " The terms that we chose and the others were corrected as two families."
+    return text

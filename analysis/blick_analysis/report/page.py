@@ -29,7 +29,7 @@ def render(template: str, *, figures: Mapping[str, str], **context: Any) -> str:
     """
     environment = Environment(
         loader=FunctionLoader(lambda name: _read("blick_templates", name)),
-        autoescape=True,
+        autoescape=template.endswith(".html"),
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,

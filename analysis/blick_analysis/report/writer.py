@@ -2,44 +2,54 @@
 
 import json
 import shlex
-from collections import Counter
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
 
-from blick_analysis.figures.style import MODEL_LABELS
+from blick_analysis.analysis import Analysis
+from blick_analysis.models.paper import LABELS
 from blick_analysis.output import save_figures, save_json, save_tables
-from blick_analysis.report import paper
+from blick_analysis.report import numbers, paper, reruns, verdicts
+from blick_analysis.report.compared import number_of_tests, worded_terms
 from blick_analysis.report.explorer import explorer_data
+from blick_analysis.report.gallery import draw_all
 from blick_analysis.report.methods import methods
+from blick_analysis.report.mixed_model import SCRIPT, MixedModel
 from blick_analysis.report.page import render
 
-if TYPE_CHECKING:
-    from blick_analysis.results import Results
 
-
-def write_report(results: "Results", out: Path, *, progress: bool) -> Path:
+def write_report(analysis: Analysis, out: Path, *, progress: bool) -> Path:
     earlier = _earlier_outputs(out)
-    tables = results.tables
-    figures = save_figures(results.figures(), out, simulated=results.simulated, progress=progress)
-    save_tables(tables, out, simulated=results.simulated)
+    summary, simulated = analysis.summary, analysis.simulated
+    tables, found = numbers.tables(analysis), numbers.to_json(analysis)
+    figures = save_figures(draw_all(analysis), out, simulated=simulated, progress=progress)
+    save_tables(tables, out, simulated=simulated)
+    written = [f"tables/{name}.csv" for name in tables]
+    written += [f"figures/{name}.{ending}" for name in figures for ending in ("svg", "pdf")]
+    if model := summary and MixedModel(analysis):
+        script = render(f"report/{SCRIPT}", figures={}, model=model, simulated=simulated)
+        (out / SCRIPT).write_text(script + "\n", encoding="utf-8")
+        written.append(SCRIPT)
     page = render(
         "report/fit.html",
         figures=figures,
-        title=str(results.dataset.study.get("title") or "Word learning as Bayesian inference"),
-        simulated=results.simulated,
-        results=results,
-        summary=results.summary,
-        individual=results.individual,
+        title=str(analysis.dataset.study.get("title") or "Word learning as Bayesian inference"),
+        simulated=simulated,
+        results=analysis,
+        findings=found["findings"],
+        cautions=found["cautions"],
+        summary=summary,
+        no_fit=summary and verdicts.why_no_fit(analysis, summary),
+        terms=worded_terms(analysis),
+        number_of_tests=number_of_tests(analysis),
+        mixed_model=model,
+        individual=analysis.individual,
         paper=paper,
-        model_labels=MODEL_LABELS,
-        flags=_flags(results),
-        methods=methods(results),
-        explorer=explorer_data(results),
-        options=_command_line(results.options),
+        model_labels=LABELS,
+        reruns=reruns,
+        methods=methods(analysis),
+        explorer=explorer_data(analysis),
+        options=_command_line(analysis),
     )
-    written = [f"tables/{name}.csv" for name in tables]
-    written += [f"figures/{name}.{ending}" for name in figures for ending in ("svg", "pdf")]
-    save_json(results.to_json() | {"outputs": written}, out)
+    save_json(found | {"outputs": written}, out)
     (out / "report.html").write_text(page, encoding="utf-8", errors="replace")
     # A figure left from a run with other options would pass for a result of this one.
     for name in earlier - set(written):
@@ -48,30 +58,21 @@ def write_report(results: "Results", out: Path, *, progress: bool) -> Path:
 
 
 def _earlier_outputs(out: Path) -> set[str]:
-    """The figures and tables that the results.json in this folder lists as its own."""
+    """The figures, tables and script that the results.json in this folder lists as its own."""
     try:
         listed = json.loads((out / "results.json").read_bytes())["outputs"]
     except (OSError, ValueError, LookupError, TypeError):
         return set()
-    present = [*out.glob("figures/*"), *out.glob("tables/*")]
+    present = [*out.glob("figures/*"), *out.glob("tables/*"), *out.glob(SCRIPT)]
     return {name for path in present if (name := path.relative_to(out).as_posix()) in listed}
 
 
-def _flags(results: "Results") -> dict[str, int]:
-    """How many of the analysed participants carry each flag."""
-    cells = results.analysed["flags"].tolist() if "flags" in results.analysed else []
-    return dict(sorted(Counter(flag for cell in cells for flag in cell.split("|") if flag).items()))
-
-
-def _command_line(options: dict[str, Any]) -> str:
+def _command_line(analysis: Analysis) -> str:
     words = []
-    for name, value in options.items():
-        if name == "where":
-            words += [
-                w for c, values in value.items() for v in values for w in ("--where", f"{c}={v}")
-            ]
-        elif value is True:
+    for name, value in (analysis.options | {"where": analysis.selection.where}).items():
+        if value is True:
             words.append(f"--{name}")
         elif value is not None and value is not False:
-            words += [f"--{name}", str(value)]
+            for each in value if isinstance(value, list) else [value]:
+                words += [f"--{name}", str(each)]
     return shlex.join(words)

@@ -1,79 +1,93 @@
 """The paper's 16 cells: the kind of examples by the level at which an object matches them."""
 
+from collections.abc import Mapping
+from functools import cached_property
 from itertools import product
-from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
 
-from blick_analysis.arrays import Booleans, Floats, Integers
-from blick_analysis.formats.taxonomy import (
-    KINDS,
-    LEVELS,
-    MATCHES,
-    MIXED,
-    Item,
-    example_kind,
-    match_level,
+from blick_analysis.arrays import Booleans, Floats
+from blick_analysis.arrays import ratio as ratio
+from blick_analysis.formats.taxonomy import KINDS, MATCHES, MIXED, Item, match_level
+from blick_analysis.stats.trials import (
+    ALL_KINDS,
+    Trials,
+    example_sets,
+    number_trials,
+    trial_conditions,
 )
 
 CELLS = tuple(product(KINDS, MATCHES))
-_ALL_CELLS = {cell: number for number, cell in enumerate(product((*KINDS, MIXED), MATCHES))}
-
-
-class ExampleSet(NamedTuple):
-    examples: tuple[str, ...]
-    teacher_examples: int
-    kind: str
-    domain: str
 
 
 class Answers:
-    """Choices counted by participant and question. A question is an example set and an object.
+    """Answers counted by participant and question. A question is an example set and an object.
 
     Participants and questions are sorted, so that nothing depends on the order of the rows.
+    Sets that are not `in_cells` have their questions' `cells` numbered after the paper's 16.
     """
 
-    def __init__(self, choices: pd.DataFrame, items: dict[str, Item]) -> None:
-        person, participants = pd.factorize(choices["participant"], sort=True)
-        obj, objects = pd.factorize(choices["object"], sort=True)
-        shown, self.example_sets = _example_sets(choices, items)
-        questions, question = np.unique(shown * len(objects) + obj, return_inverse=True)
+    def __init__(
+        self, choices: pd.DataFrame, items: Mapping[str, Item], answer: str = "selected"
+    ) -> None:
+        trial, rows = number_trials(choices)
+        conditions = trial_conditions(choices, trial, rows)
+        person, participants = pd.factorize(conditions["participant"], sort=True)
+        shown, self.example_sets = example_sets(conditions, items)
+        key, objects = pd.factorize(choices["object"], sort=True)
+        key += (shown * len(objects))[trial]
+        question, questions = pd.factorize(key, sort=True)
+        del key
 
         self.participants: list[str] = participants.tolist()
         self.sets = questions // len(objects)
         self.objects: list[str] = objects[questions % len(objects)].tolist()
         examples = [[items[name] for name in one.examples] for one in self.example_sets]
-        self.cells = np.array(
+        asked = zip(self.sets, self.objects, strict=True)
+        matches = np.array([MATCHES.index(match_level(items[o], examples[s])) for s, o in asked])
+        kinds = np.array([ALL_KINDS.index(one.kind) for one in self.example_sets])
+        self.cells = np.where(self.in_cells, kinds, len(KINDS))[self.sets] * len(MATCHES) + matches
+
+        values, size = choices[answer].to_numpy(np.float32), len(rows) * len(MATCHES)
+        places = trial * len(MATCHES) + matches[question]
+        counts = (np.bincount(places, v, size).reshape(len(rows), -1) * 1.0 for v in (None, values))
+        self.trials = Trials(
+            self.participants, self.example_sets, person, shown, conditions, *counts
+        )
+        del places
+        entries = (person.astype(np.int32)[trial], question.astype(np.int32))
+        shape = (len(participants), len(questions))
+        self.asked = csr_array((np.ones_like(values), entries), shape)
+        self.chosen = csr_array((values, entries), shape)
+        self.chosen.eliminate_zeros()
+
+    @cached_property
+    def in_cells(self) -> Booleans:
+        """For each example set. A kind's trials that are like the paper's keep others out."""
+        has_plain = {one.kind for one in self.example_sets if one.is_plain}
+        return np.array(
             [
-                _ALL_CELLS[self.example_sets[s].kind, match_level(items[name], examples[s])]
-                for s, name in zip(self.sets, self.objects, strict=True)
+                one.kind != MIXED and (one.is_plain or one.kind not in has_plain)
+                for one in self.example_sets
             ]
         )
-        shape = (len(participants), len(questions))
-        self.asked = csr_array((np.ones(len(choices)), (person, question)), shape)
-        self.chosen = csr_array((choices["selected"].to_numpy(float), (person, question)), shape)
 
     @property
     def domains(self) -> list[str]:
-        return sorted({one.domain for one in self.example_sets} - {""})
+        sets = zip(self.example_sets, self.in_cells, strict=True)
+        return sorted({one.domain for one, counts in sets if counts} - {""})
 
     @property
     def kind_labels(self) -> dict[str, str]:
-        """Such as `3 basic`, with the numbers of examples that these trials had."""
-        several = [one for one in self.example_sets if one.kind != "one"]
-        labels = {"one": "1 example"}
-        for level in LEVELS:
-            sets = [one for one in several if one.kind == level] or several
-            sizes = sorted({len(one.examples) for one in sets}) or [3]
-            labels[level] = f"{sizes[0]}{f'–{sizes[-1]}' if sizes[1:] else ''} {level}"
-        return labels
+        return self.trials.kind_labels
 
     def rates(self, domain: str | None = None) -> Floats:
         """How often each participant chose the objects of each cell; NaN if never asked."""
-        wanted = np.array([domain in (None, one.domain) for one in self.example_sets])
-        return self._rates(wanted[self.sets])[:, : len(CELLS)]
+        wanted = self.in_cells & [domain in (None, one.domain) for one in self.example_sets]
+        rates = self.trials.rates(self.trials.levels_where(wanted), len(KINDS))
+        return rates.reshape(-1, len(CELLS))
 
     def rate_table(self) -> pd.DataFrame:
         """`rates` with a row for each participant and cell, for analyses of one's own."""
@@ -85,53 +99,19 @@ class Answers:
 
     def mixed_rates(self) -> Floats:
         """The same for examples that share no category, by match level."""
-        return self._rates(self.cells >= len(CELLS))[:, len(CELLS) :]
+        return self.trials.rates((self.trials.kinds == ALL_KINDS.index(MIXED)) - 1, 1)[:, 0]
 
     def shares(self) -> csr_array:
         """Each question's share in a participant's rate for the question's cell."""
-        entries = self.asked.tocoo()
-        totals = (self.asked @ self._in_cell(self.cells >= 0)).toarray()
-        shares = entries.data / totals[entries.row, self.cells[entries.col]]
-        return csr_array((shares, (entries.row, entries.col)), entries.shape)
-
-    def _rates(self, questions: Booleans) -> Floats:
-        in_cell = self._in_cell(questions)
-        return ratio((self.chosen @ in_cell).toarray(), (self.asked @ in_cell).toarray())
-
-    def _in_cell(self, questions: Booleans) -> csr_array:
-        count = len(questions)
-        return csr_array(
-            (questions.astype(float), (np.arange(count), self.cells)), (count, len(_ALL_CELLS))
-        )
+        trials, asked = self.trials, self.asked
+        totals = trials.totals(trials.asked, trials.levels_where(self.in_cells), len(ALL_KINDS))
+        parts = np.nan_to_num(ratio(np.ones(1), totals)).reshape(len(totals), -1)
+        person = np.repeat(np.arange(len(totals), dtype=np.int32), np.diff(asked.indptr))
+        shares = parts[person, self.cells.astype(np.int8)[asked.indices]]
+        shares *= asked.data
+        return csr_array((shares, asked.indices, asked.indptr), asked.shape)
 
 
 def means(rates: Floats, weights: Floats) -> Floats:
     """Each column's mean over the participants who have it, once for each row of `weights`."""
     return ratio(weights @ np.nan_to_num(rates), weights @ ~np.isnan(rates))
-
-
-def ratio(above: Floats, below: Floats) -> Floats:
-    """NaN where `below` is not positive."""
-    undefined = np.full(np.broadcast_shapes(above.shape, below.shape), np.nan)
-    return np.asarray(np.divide(above, below, out=undefined, where=below > 0))
-
-
-def _example_sets(
-    choices: pd.DataFrame, items: dict[str, Item]
-) -> tuple[Integers, list[ExampleSet]]:
-    """Each row's example set, and the distinct sets. The examples' order makes no difference."""
-    spelling, spellings = pd.factorize(choices["examples"])
-    taught = choices["teacher_examples"].to_numpy()
-    base = int(taught.max()) + 1
-    row, codes = pd.factorize(spelling * base + taught)
-    keys = [
-        (tuple(sorted(spellings[code // base].split("|"))), code % base) for code in codes.tolist()
-    ]
-    number = {key: position for position, key in enumerate(sorted(set(keys)))}
-    sets = []
-    for names, n in number:
-        kind = example_kind([items[name] for name in names])
-        sets.append(
-            ExampleSet(names, n, kind, "" if kind == MIXED else items[names[0]].superordinate)
-        )
-    return np.array([number[key] for key in keys])[row], sets

@@ -6,11 +6,12 @@ import numpy as np
 import pandas as pd
 from scipy.special import stdtr
 
-from blick_analysis.arrays import Floats
+from blick_analysis.arrays import Floats, ratio
 from blick_analysis.formats.taxonomy import KINDS, MATCHES
-from blick_analysis.stats.cells import CELLS, means, ratio
+from blick_analysis.stats.cells import CELLS, means
+from blick_analysis.stats.contrasts import ALPHA as ALPHA
+from blick_analysis.stats.contrasts import Test, compare, crossed
 
-ALPHA = 0.05
 COMPARISONS = len(KINDS) * (len(MATCHES) - 1)
 COINCIDENCE_CELLS = [CELLS.index(("one", "basic")), CELLS.index(("subordinate", "basic"))]
 
@@ -27,22 +28,18 @@ def coincidence_d(rates: Floats, weights: Floats) -> Floats:
     return ratio(mean[:, 0] - mean[:, 1], np.sqrt(np.where(variance > 1e-12, variance, 0)))
 
 
-def coincidence_p(rates: Floats, less: Floats | None = None) -> float:
+def coincidence_test(rates: Floats, less: Floats | None = None) -> Test:
     """The t test of the effect, or of its difference from the effect in another group's rates.
 
-    Verdicts rest on this and not on the bootstrap interval of d, which is narrow in small samples.
+    Like d, it uses everyone who had either kind of trial. Verdicts rest on this and not on the
+    bootstrap interval of d, which is narrow in small samples.
     """
-    terms = _effect_terms(rates) + ([] if less is None else [-t for t in _effect_terms(less)])
-    if min(map(len, terms)) < 2:
-        return np.nan
-    return float(p_values(*np.array([(t.mean(), t.var(ddof=1), len(t)) for t in terms]).T))
-
-
-def _effect_terms(rates: Floats) -> list[Floats]:
-    """Scores whose means add up to the effect: paired where people had both kinds of trial."""
-    one, three = rates[:, COINCIDENCE_CELLS].T
-    paired, *apart = (scores[~np.isnan(scores)] for scores in (one - three, one, -three))
-    return [paired] if len(paired) > 1 else apart
+    groups = [own[:, COINCIDENCE_CELLS[::-1]] for own in (less, rates) if own is not None]
+    side_by_side = [
+        np.pad(own, ((0, 0), (2 * at, 2 * (len(groups) - at - 1))), constant_values=np.nan)
+        for at, own in enumerate(groups)
+    ]
+    return compare(np.vstack(side_by_side), crossed(*[2] * len(groups)))
 
 
 def p_values(means: Floats, variances: Floats, counts: Floats) -> Floats:

@@ -1,6 +1,8 @@
 """Compare groups of participants, such as children and adults, on one tree."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -9,24 +11,14 @@ from tqdm import tqdm
 
 from blick_analysis.bootstrap import interval
 from blick_analysis.dataset.loading import Dataset
-from blick_analysis.dataset.selection import column_of, comparable
-from blick_analysis.formats.errors import InputError
-from blick_analysis.formats.tables import column_name
 from blick_analysis.models.paper import MODELS
 from blick_analysis.stats.cells import Answers
-from blick_analysis.stats.effects import coincidence_p
-from blick_analysis.stats.summary import Summary, stacked, summarise
-from blick_analysis.tree.hierarchy import Tree
+from blick_analysis.stats.effects import coincidence_test
+from blick_analysis.stats.factors import BLANK, MOST_LEVELS, USUAL_FACTORS, Factor
+from blick_analysis.stats.summary import Summary, stacked
+from blick_analysis.stats.trials import Trials
 
-MOST_GROUPS = 60
-BLANK = "(blank)"
-_FACTORS = {
-    "order": "{}",
-    "timing": "{}",
-    "blocking": "{} trials",
-    "labels": "{} words",
-    "sampling": "{} picks",
-}
+_EFFECT = ("d", "d_low", "d_high", "p", "mean_one", "mean_three", "n_one", "n_three")
 
 
 @dataclass(frozen=True)
@@ -38,6 +30,11 @@ class Groups:
     conditions: dict[str, str]
 
     @property
+    def has_effect(self) -> bool:
+        """Whether d is defined in any group."""
+        return bool(self.table["d"].notna().any())
+
+    @cached_property
     def table(self) -> pd.DataFrame:
         """A row for each group. `d_difference` is its d less the first group's."""
         first = next(iter(self.summaries.values()))
@@ -45,11 +42,12 @@ class Groups:
         for name, group in self.summaries.items():
             difference = group.coincidence["d"] - first.coincidence["d"]
             low, high = interval(group.d_draws - first.d_draws)
+            test = coincidence_test(group.answers.rates(), first.answers.rates())
             contrast = {
                 "d_difference": difference,
                 "d_difference_low": low,
                 "d_difference_high": high,
-                "difference_p": coincidence_p(group.answers.rates(), first.answers.rates()),
+                "difference_p": float(test.p),
             }
             biased = group.model("bayes_basic")
             rows.append(
@@ -57,7 +55,7 @@ class Groups:
                     "group": name,
                     "conditions": self.conditions[name],
                     "n": len(group.answers.participants),
-                    **group.coincidence,
+                    **{key: group.coincidence[key] for key in _EFFECT},
                     **(dict.fromkeys(contrast, np.nan) if group is first else contrast),
                     **{key: biased[key] for key in ("beta", "beta_low", "beta_high")},
                     **{f"r2_{model}": group.model(model)["r2"] for model in MODELS},
@@ -85,49 +83,44 @@ class Groups:
         }
 
 
-def split(dataset: Dataset, column: str) -> dict[str, list[str]]:
-    """The participants with choices, by their value in a column. Numbers come in numeric order."""
-    people = dataset.participants
-    people = people[people["participant"].isin(dataset.choices["participant"].unique())]
-    members: dict[str | float, list[tuple[str, str]]] = {}
-    for value, participant in zip(column_of(people, column), people["participant"], strict=True):
-        members.setdefault(comparable(value), []).append((value, participant))
-    if len(members) > MOST_GROUPS:
-        raise InputError(
-            f"{column} has {len(members):,} values, and at most {MOST_GROUPS} groups can be "
-            "compared. Add a column to participants.csv that puts them into fewer groups."
-        )
-    order = sorted(members, key=lambda key: (key == "", isinstance(key, str), key))
-    return {min(members[key])[0] or BLANK: [name for _, name in members[key]] for key in order}
-
-
-def compare(
+def fit_groups(
     dataset: Dataset,
-    tree: Tree,
-    column: str,
-    *,
-    epsilon: float,
-    draws: int,
-    random: np.random.Generator,
+    trials: Trials,
+    factors: Sequence[Factor],
+    summarise: Callable[[Answers], Summary],
     progress: bool = False,
-) -> Groups:
-    """Each group is resampled on its own."""
-    choices = dataset.choices
-    groups, summaries = split(dataset, column), {}
+) -> Groups | None:
+    """The groups that the asked factors make between participants, each resampled on its own."""
+    between = [f for f in factors if f.origin == "asked" and not f.within and f.values is None]
+    groups = _members(trials, between)
+    if not between or len(groups) > MOST_LEVELS:
+        return None
+    choices, summaries = dataset.choices, {}
     for name, members in tqdm(groups.items(), "Groups", leave=False, disable=not progress):
-        answers = Answers(choices[choices["participant"].isin(members)], dataset.items)
-        summaries[name] = summarise(answers, tree, epsilon=epsilon, draws=draws, random=random)
-    people = dataset.participants.set_index("participant").drop(
-        columns=column_name(column), errors="ignore"
-    )
-    return Groups(column, summaries, _conditions(people, groups))
+        own = choices[choices["participant"].isin(members)]
+        summaries[name] = summarise(Answers(own, dataset.items))
+    columns = [factor.name for factor in between]
+    people = dataset.participants.set_index("participant").drop(columns=columns, errors="ignore")
+    return Groups(":".join(columns), summaries, _conditions(people, groups))
+
+
+def _members(trials: Trials, factors: Sequence[Factor]) -> dict[str, list[str]]:
+    levels = np.full((len(trials.participants), len(factors)), -1)
+    for own, factor in zip(levels.T, factors, strict=True):
+        np.maximum.at(own, trials.person, factor.codes)
+        own %= len(factor.levels) + 1  # Those without a level come last.
+    groups: dict[str, list[str]] = {}
+    for codes, participant in sorted(zip(levels.tolist(), trials.participants, strict=True)):
+        names = ([*f.levels, BLANK][code] for f, code in zip(factors, codes, strict=True))
+        groups.setdefault(":".join(names), []).append(participant)
+    return groups
 
 
 def _conditions(people: pd.DataFrame, groups: dict[str, list[str]]) -> dict[str, str]:
     described: dict[str, list[str]] = {name: [] for name in groups}
-    for factor in people.columns.intersection(list(_FACTORS)):
+    for factor in people.columns.intersection(list(USUAL_FACTORS)):
         levels = {name: set(people.loc[members, factor]) for name, members in groups.items()}
         if all(len(one) == 1 for one in levels.values()) and len(set().union(*levels.values())) > 1:
             for name, (level,) in levels.items():
-                described[name].append(_FACTORS[factor].format(level))
+                described[name].append(USUAL_FACTORS[factor].format(level))
     return {name: ", ".join(levels) for name, levels in described.items()}

@@ -1,6 +1,7 @@
 """Everything that is estimated from one group's choices, with bootstrap intervals."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,20 +9,25 @@ import numpy as np
 import pandas as pd
 
 from blick_analysis.arrays import Floats
-from blick_analysis.bootstrap import interval, resamples
+from blick_analysis.bootstrap import interval, interval_over_trees, resamples
 from blick_analysis.formats.taxonomy import KINDS, MATCHES, MIXED
-from blick_analysis.models.paper import MODELS
+from blick_analysis.models.paper import BETA_RANGE, MODELS
 from blick_analysis.stats.cells import CELLS, Answers, means
 from blick_analysis.stats.effects import (
     COINCIDENCE_CELLS,
     coincidence_d,
-    coincidence_p,
+    coincidence_test,
     gradient_tests,
 )
-from blick_analysis.stats.fitting import Fitter, r_squared
+from blick_analysis.stats.fitting import CellFitter, Fits, r_squared
 from blick_analysis.tree.hierarchy import Tree
+from blick_analysis.tree.reliability import ResampledTrees
 
 EPSILONS = (0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5)
+# Every tree from ratings has its lowest node put at height 0, and ratings crowd at the top of the
+# scale. Resampling cannot see what that does to β: benchmarks/verdicts.py shows that this covers it.
+_TREE_MARGIN = 1.3
+_ENDS = ("low", "high")
 
 
 @dataclass(frozen=True)
@@ -40,6 +46,10 @@ class Summary:
 
     def cell(self, kind: str, match: str, column: str = "mean") -> float:
         return float(self.generalization[column].iloc[CELLS.index((kind, match))])
+
+    @property
+    def cells_asked(self) -> int:
+        return int((self.generalization["n"] > 0).sum())
 
     def model(self, name: str) -> dict[str, Any]:
         return {str(key): value for key, value in self.models.iloc[MODELS.index(name)].items()}
@@ -60,10 +70,11 @@ class Summary:
             return fit | {"rmse": row["rmse"], "predicted": by_cell(name)}
 
         coincidence = dict(self.coincidence)
-        coincidence["d_interval"] = [coincidence.pop("d_low"), coincidence.pop("d_high")]
+        for name in ("d", "difference"):
+            coincidence[f"{name}_interval"] = [coincidence.pop(f"{name}_{end}") for end in _ENDS]
         return {
             "generalization": by_cell("mean"),
-            "generalization_intervals": by_cell("low", "high"),
+            "generalization_intervals": by_cell(*_ENDS),
             "models": {name: model(name) for name in MODELS},
             "noise_ceiling": self.noise_ceiling,
             "suspicious_coincidence": coincidence,
@@ -74,52 +85,48 @@ class Summary:
 def summarise(
     answers: Answers,
     tree: Tree,
+    trees: ResampledTrees | None = None,
     *,
     epsilon: float,
     draws: int,
     random: np.random.Generator,
     progress: bool = False,
 ) -> Summary:
-    """The tree is held fixed while participants are resampled."""
-    fitter = Fitter(answers, tree, epsilon)
+    """Resample participants. If there are `trees`, the models get another one in each draw."""
+    fitter = CellFitter(answers)
     rates = answers.rates()
     everyone = np.ones((1, len(rates)))
-    fit = fitter.fit(everyone)
+    fit = fitter.fit(tree, everyone, epsilon)
     domains = {domain: answers.rates(domain) for domain in answers.domains}
     mixed = answers.mixed_rates()
 
     batches: dict[Any, list[Floats]] = defaultdict(list)
+    unused_trees = iter(trees or ())
     for weights in resamples(len(rates), draws, random, progress):
-        again = fitter.fit(weights)
-        batch: dict[Any, Floats] = {
-            "cells": again.observed,
-            "beta": again.beta,
-            "d": coincidence_d(rates, weights),
-            "ceiling": r_squared(again.observed, fit.observed),
-            MIXED: means(mixed, weights),
-            **again.r2,
-            **{("domain", name): means(values, weights) for name, values in domains.items()},
-        }
-        for key, values in batch.items():
+        observed = means(rates, weights)
+        found: list[tuple[Any, Floats]] = [
+            ("cells", observed),
+            ("d", coincidence_d(rates, weights)),
+            ("ceiling", r_squared(observed, fit.observed)),
+            (MIXED, means(mixed, weights)),
+            *((("domain", name), means(values, weights)) for name, values in domains.items()),
+        ]
+        samples = zip(weights[:, None], unused_trees, strict=False) if trees else [(weights, tree)]
+        for counted, own_tree in samples:
+            again = fitter.fit(own_tree, counted, epsilon)
+            found += [("beta", again.beta), *again.r2.items()]
+        for key, values in found:
             # Resampling one person gives that person again, which is no measure of uncertainty.
             batches[key].append(values if len(rates) > 1 else np.full_like(values, np.nan))
     drawn = {key: np.concatenate(values) for key, values in batches.items()}
 
-    misses = {name: (fit.predicted[name] - fit.observed)[0] for name in MODELS}
-    models = pd.DataFrame(
-        {
-            "model": name,
-            **_estimate("r2", fit.r2[name][0], drawn[name]),
-            "rmse": np.sqrt(_mean(misses[name] ** 2)),
-            **(_estimate("beta", fit.beta[0], drawn["beta"]) if name == "bayes_basic" else {}),
-        }
-        for name in MODELS
-    )
+    models = _model_table(fit, drawn, over_trees=bool(trees))
     cells = _cell_table(CELLS, rates, drawn["cells"])
     one, three = (cells.iloc[cell] for cell in COINCIDENCE_CELLS)
     by_domain = {
         name: _cell_table(CELLS, values, drawn["domain", name]) for name, values in domains.items()
     }
+    test = coincidence_test(rates)
     return Summary(
         answers=answers,
         generalization=cells.assign(**{name: fit.predicted[name][0] for name in MODELS}),
@@ -128,8 +135,9 @@ def summarise(
         models=models,
         gradient=gradient_tests(rates),
         coincidence={
-            **_estimate("d", coincidence_d(rates, everyone)[0], drawn["d"]),
-            "p": coincidence_p(rates),
+            **_estimate("d", coincidence_d(rates, everyone)[0], interval(drawn["d"])),
+            **_estimate("difference", test.difference, (test.low, test.high)),
+            **{name: float(getattr(test, name)) for name in ("statistic", "df", "p")},
             "mean_one": float(one["mean"]),
             "mean_three": float(three["mean"]),
             "n_one": int(one["n"]),
@@ -142,7 +150,8 @@ def summarise(
 
 def sensitivity(answers: Answers, tree: Tree, epsilon: float) -> pd.DataFrame:
     """Each model's R², and β, over a range of ε."""
-    fits = {value: Fitter(answers, tree, value).fit() for value in sorted({*EPSILONS, epsilon})}
+    fitter = CellFitter(answers)
+    fits = {value: fitter.fit(tree, epsilon=value) for value in sorted({*EPSILONS, epsilon})}
     return pd.DataFrame(
         {"epsilon": value, **{name: fit.r2[name][0] for name in MODELS}, "beta": fit.beta[0]}
         for value, fit in fits.items()
@@ -165,9 +174,27 @@ def _cell_table(cells: tuple[tuple[str, str], ...], rates: Floats, draws: Floats
     return table
 
 
-def _estimate(name: str, value: float, draws: Floats) -> dict[str, float]:
-    low, high = (np.nan, np.nan) if np.isnan(value) else interval(draws)
-    return {name: float(value), f"{name}_low": low, f"{name}_high": high}
+def _model_table(fit: Fits, drawn: dict[Any, Floats], *, over_trees: bool) -> pd.DataFrame:
+    def bounds(value: float, draws: Floats, margin: float = 0) -> Floats:
+        return np.array(
+            interval_over_trees(value, draws, margin) if over_trees else interval(draws)
+        )
+
+    rows = []
+    for name in MODELS:
+        r2, misses = fit.r2[name][0], (fit.predicted[name] - fit.observed)[0]
+        row = {"model": name, **_estimate("r2", r2, bounds(r2, drawn[name]).clip(0, 1))}
+        row["rmse"] = np.sqrt(_mean(misses**2))
+        if name == "bayes_basic":
+            logs = bounds(np.log(fit.beta[0]), np.log(drawn["beta"]), np.log(_TREE_MARGIN))
+            row |= _estimate("beta", fit.beta[0], np.exp(logs).clip(*BETA_RANGE))
+        rows.append(row)
+    return pd.DataFrame(rows)
+
+
+def _estimate(name: str, value: Any, bounds: Iterable[Any]) -> dict[str, float]:
+    low, high = (np.nan, np.nan) if np.isnan(value) else bounds
+    return {name: float(value), f"{name}_low": float(low), f"{name}_high": float(high)}
 
 
 def _mean(values: Floats) -> float:

@@ -1,7 +1,7 @@
 """The hypothesis space: a tree of nested clusters, from ratings or from the design's taxonomy."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
@@ -9,9 +9,9 @@ import numpy as np
 import pandas as pd
 
 from blick_analysis.arrays import Booleans, Floats, Integers
-from blick_analysis.dataset.rating_files import MOST_OBJECTS
 from blick_analysis.formats.errors import InputError
 from blick_analysis.formats.taxonomy import LEVELS, Item, unversioned
+from blick_analysis.tree.judgments import judgments_of, sorted_names
 
 DESIGN_HEIGHTS = {"subordinate": 0.021, "basic": 0.236, "superordinate": 0.6}
 _SAME_HEIGHT = 1e-7
@@ -77,7 +77,7 @@ class Tree:
 
 def design_tree(items: Mapping[str, Item]) -> Tree:
     """The taxonomy of objects.csv: each category of two or more objects, and the root."""
-    objects = _sorted_names(items)
+    objects = sorted_names(items)
     categories = _categories(items, objects)
     members = np.array([*categories.values(), np.ones(len(objects), dtype=bool)])
     heights = np.array([*(DESIGN_HEIGHTS[level] for level, _ in categories), 1.0])
@@ -89,23 +89,57 @@ def design_tree(items: Mapping[str, Item]) -> Tree:
 
 
 def ratings_tree(ratings: pd.DataFrame, items: Mapping[str, Item] | None = None) -> Tree:
-    """Average linkage over each pair's mean rating, with heights rescaled to run from 0 to 1.
+    """Average linkage over each pair's similarity, with heights rescaled to run from 0 to 1.
 
     An object without ratings joins every node of its stand-in, or else only the root.
     """
-    items = items or {}
-    pairs = PairRatings(ratings)
-    rated_members, heights, parents = clusters(pairs.means())
-    objects = _sorted_names({*items, *pairs.objects})
-    column = {name: position for position, name in enumerate(pairs.objects)}
-    members = np.zeros((len(heights), len(objects)), dtype=bool)
-    placed = stand_ins(items, pairs.objects)
-    for position, name in enumerate(objects):
-        if name in placed:
-            members[:, position] = rated_members[:, column[placed[name]]]
-    members[-1] = True
-    tree = Tree(objects, members, heights, parents, "ratings")
-    return replace(tree, categories=_closest_nodes(tree, items))
+    return RatedObjects(ratings, items or {}).tree
+
+
+class RatedObjects:
+    """Makes the tree of some ratings, and those of any resample of their raters."""
+
+    def __init__(self, ratings: pd.DataFrame, items: Mapping[str, Item]) -> None:
+        # SciPy's clustering is slow to import, and only ratings need it.
+        from blick_analysis.tree.similarity import PairRatings
+
+        given, self.rated = judgments_of(ratings)
+        self.pairs = PairRatings(given)
+        self._objects = sorted_names({*items, *self.rated})
+        column = {name: position for position, name in enumerate(self.rated)}
+        placed = stand_ins(items, self.rated)
+        self._columns = np.array([column.get(placed.get(name, ""), -1) for name in self._objects])
+        categories = _categories(items, self._objects)
+        self._names = list(categories)
+        self._categories = np.reshape(list(categories.values()), (-1, len(self._objects)))
+
+    @cached_property
+    def tree(self) -> Tree:
+        return self.tree_of(self.merges())
+
+    def merges(self, counted: Floats | None = None) -> Floats:
+        """With each rater counted so many times. Merges take far less memory than their tree."""
+        from blick_analysis.tree.linkage import average_linkage
+
+        return average_linkage(self.pairs.similarities(counted))
+
+    def tree_of(self, merges: Floats) -> Tree:
+        rated_members, heights, parents = _nodes(merges)
+        members = rated_members[:, self._columns] & (self._columns >= 0)
+        members[-1] = True
+        closest = self._closest_nodes(members, heights[parents] - heights)
+        return Tree(self._objects, members, heights, parents, "ratings", closest)
+
+    def _closest_nodes(self, members: Booleans, branches: Floats) -> tuple[Category, ...]:
+        """Each category's node of highest Jaccard overlap; of equals, the most distinctive."""
+        if not self._names:
+            return ()
+        shared = (self._categories.astype(np.float32) @ members.T).astype(float)
+        overlap = shared / (members.sum(axis=1) + self._categories.sum(axis=1)[:, None] - shared)
+        best = overlap.max(axis=1)
+        nodes = np.where(overlap == best[:, None], branches, -1).argmax(axis=1)
+        found = zip(self._names, nodes.tolist(), best.tolist(), strict=True)
+        return tuple(Category(*name, node, fit) for name, node, fit in found)
 
 
 def stand_ins(items: Mapping[str, Item], rated: Iterable[str]) -> dict[str, str]:
@@ -121,41 +155,14 @@ def stand_ins(items: Mapping[str, Item], rated: Iterable[str]) -> dict[str, str]
     return {name: other for name, other in found.items() if other} | own
 
 
-class PairRatings:
-    """Ratings summed by rater and pair, so that the means can be taken over any set of raters."""
-
-    def __init__(self, ratings: pd.DataFrame) -> None:
-        from scipy.sparse import csr_array  # SciPy is slow to import, and only ratings need it.
-
-        ratings = ratings[ratings["object_a"] != ratings["object_b"]]
-        if ratings.empty:
-            raise InputError("There are no ratings to build a tree from.")
-        self.objects = _sorted_names({*ratings["object_a"].unique(), *ratings["object_b"].unique()})
-        names, size = pd.Index(self.objects, dtype=object), len(self.objects)
-        a, b = (names.get_indexer(pd.Index(ratings[side])) for side in ("object_a", "object_b"))
-        a, b = np.minimum(a, b), np.maximum(a, b)
-        rater, self.raters = pd.factorize(ratings["participant"], sort=True)
-        cells = (size * a - a * (a + 1) // 2 + b - a - 1, rater)
-        shape = (size * (size - 1) // 2, len(self.raters))
-        self._sums = csr_array((ratings["rating"].to_numpy(float), cells), shape)
-        self._counts = csr_array((np.ones(len(rater)), cells), shape)
-
-    def counts(self) -> Floats:
-        """The number of judgments of each pair."""
-        return np.asarray(self._counts @ np.ones(len(self.raters)))
-
-    def means(self, weights: Floats | None = None) -> Floats:
-        """Each pair's mean rating, or NaN, with each rater counted `weights` times."""
-        weights = np.ones(len(self.raters)) if weights is None else weights
-        sums, counts = self._sums @ weights, self._counts @ weights
-        return np.asarray(np.divide(sums, counts, out=np.full(len(sums), np.nan), where=counts > 0))
-
-
 def clusters(similarities: Floats) -> tuple[Booleans, Floats, Integers]:
     """The members, heights and parents of the nodes that average linkage finds."""
     from blick_analysis.tree.linkage import average_linkage
 
-    merges = average_linkage(similarities)
+    return _nodes(average_linkage(similarities))
+
+
+def _nodes(merges: Floats) -> tuple[Booleans, Floats, Integers]:
     leaves = len(merges) + 1
     members = np.eye(2 * leaves - 1, leaves, dtype=bool)
     parents = np.full(2 * leaves - 1, leaves - 2)
@@ -169,13 +176,6 @@ def clusters(similarities: Floats) -> tuple[Booleans, Floats, Integers]:
     return members[leaves:], heights, parents[leaves:]
 
 
-def _sorted_names(names: Iterable[str]) -> tuple[str, ...]:
-    objects = tuple(sorted(names))
-    if not 2 <= len(objects) <= MOST_OBJECTS:
-        raise InputError(f"A tree needs 2 to {MOST_OBJECTS:,} objects, not {len(objects):,}.")
-    return objects
-
-
 def _categories(
     items: Mapping[str, Item], objects: tuple[str, ...]
 ) -> dict[tuple[str, str], Booleans]:
@@ -187,15 +187,3 @@ def _categories(
             if (members := labels == label).sum() > 1:
                 categories[level, label] = members
     return categories
-
-
-def _closest_nodes(tree: Tree, items: Mapping[str, Item]) -> tuple[Category, ...]:
-    """For each category, the node of highest Jaccard overlap; of equals, the most distinctive."""
-    sizes = tree.members.sum(axis=1)
-    closest = []
-    for (level, name), members in _categories(items, tree.objects).items():
-        shared = tree.members[:, members].sum(axis=1)
-        overlap = shared / (sizes + members.sum() - shared)
-        node = int(np.lexsort((-tree.branch_lengths, -overlap))[0])
-        closest.append(Category(level, name, node, float(overlap[node])))
-    return tuple(closest)

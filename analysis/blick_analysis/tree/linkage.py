@@ -1,7 +1,7 @@
 """Average linkage, also where some pairs were never rated."""
 
 import numpy as np
-from scipy.cluster.hierarchy import linkage
+from scipy.cluster.hierarchy import cophenet, linkage
 from scipy.spatial.distance import squareform
 
 from blick_analysis.arrays import Floats
@@ -19,6 +19,17 @@ def average_linkage(similarities: Floats) -> Floats:
     if np.isnan(distances).any():
         return _over_rated_pairs(distances)
     return np.asarray(linkage(distances, "average")[:, :3], dtype=float)
+
+
+def tree_likeness(similarities: Floats) -> float:
+    """The cophenetic correlation: how well their own tree describes the rated pairs."""
+    merges = average_linkage(similarities)
+    sizes = [1] * (len(merges) + 1)
+    for a, b in merges[:, :2].astype(int).tolist():
+        sizes.append(sizes[a] + sizes[b])
+    rated = ~np.isnan(similarities)
+    heights = cophenet(np.column_stack([merges, sizes[len(merges) + 1 :]]))[rated]
+    return -float(np.corrcoef(heights, similarities[rated])[0, 1]) if np.ptp(heights) else 0.0
 
 
 def _over_rated_pairs(distances: Floats) -> Floats:

@@ -7,18 +7,21 @@ from typing import Any
 import click
 from click.core import ParameterSource
 
+from blick_analysis.formats.errors import InputError
+from blick_analysis.formats.rules import Rule, parse_rules
+
 _PATH = click.Path(exists=True, path_type=Path)
+_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 _SENTENCE_OPTIONS = ("vectors", "train")
 
 
-def _conditions(
+def _rules(
     context: click.Context, parameter: click.Parameter, given: tuple[str, ...]
-) -> list[tuple[str, str]]:
-    parts = [condition.partition("=") for condition in given]
-    for column, equals, _ in parts:
-        if not (column.strip() and equals):
-            raise click.BadParameter("write it as COLUMN=VALUE, such as order=one-first.")
-    return [(column.strip(), value.strip()) for column, _, value in parts]
+) -> list[Rule]:
+    try:
+        return parse_rules(given)
+    except InputError as error:
+        raise click.BadParameter(str(error)) from error
 
 
 @click.command()
@@ -30,18 +33,31 @@ def _conditions(
     help="Folder for report.html, results.json, figures and tables.",
 )
 @click.option(
+    "--by",
+    multiple=True,
+    metavar="COLUMN",
+    help="Compare by a column of participants or of trials. Repeat it for interactions.",
+)
+@click.option(
     "--where",
     multiple=True,
-    metavar="COLUMN=VALUE",
-    callback=_conditions,
-    help="Analyse the choices of these participants only. Can be repeated.",
+    metavar="RULE",
+    callback=_rules,
+    help="Analyse only those who meet this, such as order=one-first or 'age>=18'. Can be repeated.",
 )
-@click.option("--by", metavar="COLUMN", help="Compare groups, by a column of participants.csv.")
+@click.option(
+    "--exclude",
+    multiple=True,
+    metavar="RULE",
+    callback=_rules,
+    help="Exclude those who meet this, and report the results both ways. Can be repeated.",
+)
 @click.option(
     "--ratings",
     type=_PATH,
-    help="Build the tree from these ratings, similarity matrix, feature vectors or data set.",
+    help="Build the tree from these ratings, similarity matrix or data set.",
 )
+@click.option("--features", type=_FILE, help="Build the tree from these feature vectors.")
 @click.option("--individual", is_flag=True, help="Also fit and score the model of individuals.")
 @click.option("--holdout", type=_PATH, help="Score the fitted models on this other data set.")
 @click.option("--epsilon", default=0.05, show_default=True, help="The likelihood's ε.")
@@ -55,7 +71,7 @@ def fit(
     /,
     dataset: Path,
     out: Path,
-    where: list[tuple[str, str]],
+    where: list[Rule],
     **options: Any,
 ) -> None:
     """Analyse DATASET (a folder or its zip) and write a report."""

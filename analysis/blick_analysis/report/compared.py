@@ -1,0 +1,219 @@
+"""The comparisons of conditions, in words."""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from blick_analysis.analysis import Analysis
+from blick_analysis.formats.wording import count, decimal, defined, listing, p_value, percent
+from blick_analysis.stats.comparisons import name_of_test
+from blick_analysis.stats.contrasts import ALPHA, Test
+from blick_analysis.stats.terms import COINCIDENCE, Comparison, Estimate, Term
+
+OBJECTS = {
+    "subordinate": "subordinate matches",
+    "basic": "basic-level matches",
+    "superordinate": "superordinate matches",
+    "nonmatch": "unrelated objects",
+}
+_MOST_FIGURES = 12
+_MOST_LISTED = 4
+
+
+def p_equals(p: float) -> str:
+    return f"p {'= ' * bool(p >= 0.001)}{p_value(p)}"
+
+
+@dataclass(frozen=True)
+class TermWording:
+    """`figure` is the name of the figure that shows the term, which others may share."""
+
+    term: Term
+    figure: str
+
+    @property
+    def title(self) -> str:
+        name = " × ".join(factor.name for factor in self.term.factors)
+        return name if self.term.outcome == "choices" else f"{name} ({self.term.outcome})"
+
+    @cached_property
+    def sentences(self) -> list[str]:
+        clear = [one for one in self.term.comparisons if one.differs and not one.main]
+        return [*map(self.sentence, self.term.main), *filter(None, [self._elsewhere(clear)])]
+
+    def measure(self, one: Comparison) -> str:
+        if self.term.outcome == "typicality":
+            return "the mean rating"
+        verb = "choice" if self.term.outcome == "choices" else "rating"
+        if one.kind == COINCIDENCE:
+            return "the suspicious-coincidence effect" + " in ratings" * (verb == "rating")
+        after = "one example" if one.kind == "one" else f"{one.kind} examples"
+        return f"the {verb} of {OBJECTS[one.match]} after {after}"
+
+    def value(self, one: Comparison, value: float) -> str:
+        """A level's estimate."""
+        is_rate = self.term.outcome == "choices" and one.kind != COINCIDENCE
+        return percent(value) if is_rate and not self.term.covariate else self.points(value)
+
+    def bounds(self, one: Comparison, level: Estimate) -> str:
+        is_rate = self.term.outcome == "choices" and one.kind != COINCIDENCE
+        ends = np.array([level.low, level.high])
+        ends = ends.clip(0, 1) if is_rate and not self.term.covariate else ends
+        return f"[{', '.join(self.value(one, end) for end in ends)}]" if defined(level.low) else ""
+
+    def points(self, value: float) -> str:
+        """A difference or slope, in percentage points or in points of the scale."""
+        if self.term.outcome == "choices":
+            value *= 100
+        if self.term.covariate and defined(value) and value:
+            return decimal(value, int(np.clip(1 - np.floor(np.log10(abs(value))), 1, 8)))
+        return decimal(value, 1 if self.term.outcome == "choices" else 2)
+
+    @property
+    def unit(self) -> str:
+        unit = "percentage points" if self.term.outcome == "choices" else "scale points"
+        return unit + (
+            f" for each unit of {self.term.covariate.name}" if self.term.covariate else ""
+        )
+
+    def statistic(self, one: Comparison) -> str:
+        name, test = name_of_test(self.term, one), one.test
+        if not defined(test.statistic):
+            return name
+        freedom = [str(one.contrasts)] * (one.contrasts > 1) + [f"{test.df:.1f}".removesuffix(".0")]
+        return f"{name}({', '.join(freedom)}) = {decimal(test.statistic)}"
+
+    def sentence(self, one: Comparison) -> str:
+        measure, test = self.measure(one), one.test
+        if np.isnan(test.p):
+            return f"Nobody varied in {measure}, so {self.title} could not be tested there."
+        details = f"{self.statistic(one)}, {p_equals(test.p)}"
+        if test.p < ALPHA and p_value(one.p_corrected) != p_value(test.p):
+            details += f", corrected {p_equals(one.p_corrected)}"
+        if defined(test.low):
+            details = f"95% interval {self.points(test.low)} to {self.points(test.high)}; {details}"
+        claim = self._claim(one, measure)
+        return " ".join(
+            filter(None, [f"{claim}: {self._estimates(one)} ({details}).", self._afterword(one)])
+        )
+
+    def _claim(self, one: Comparison, measure: str) -> str:
+        *firsts, last = (factor.name for factor in self.term.factors)
+        if firsts:
+            subject = f"The effect of {' × '.join(firsts)} on {measure}"
+            verbs = ("depended on", "may depend on", "did not clearly depend on")
+        else:
+            subject = measure[0].upper() + measure[1:]
+            verbs = ("differed by", "may differ by", "did not clearly differ by")
+            if self.term.covariate:
+                verbs = ("changed with", "may change with", "did not clearly change with")
+        return f"{subject} {verbs[0 if one.differs else 1 if one.test.p < ALPHA else 2]} {last}"
+
+    def _estimates(self, one: Comparison) -> str:
+        difference = f"{self.points(one.test.difference)} {self.unit}"
+        if len(one.estimates) == 1:
+            return f"by {difference}"
+        shown = one.estimates
+        if len(shown) > _MOST_LISTED:
+            shown = [pick(shown, key=lambda level: level.mean) for pick in (min, max)]
+        each = [f"{self.value(one, level.mean)} for {_named(level)}" for level in shown]
+        text = listing(each) if shown is one.estimates else f"from {each[0]} to {each[1]}"
+        if self.term.covariate:
+            text = f"slopes of {text}"
+        if one.contrasts > 1:
+            is_rate = self.value(one, 1).endswith("%")
+            return text if is_rate else f"{text}, in {self.unit}"
+        crossed = len(one.estimates) > 2
+        return f"{text}, {'an interaction' if crossed else 'a difference'} of {difference}"
+
+    def _afterword(self, one: Comparison) -> str:
+        if confound := one.confound:
+            if np.isnan(confound.p):
+                return (
+                    f"But it changes together with {confound.factor}, so either may be the cause."
+                )
+            return (
+                f"But {self.title} goes with {confound.factor} in these data, and with "
+                f"{confound.factor} held equal there is no clear effect ({p_equals(confound.p)})."
+            )
+        if one.differs:
+            clear = [" and ".join(pair.levels) for pair in one.pairs if pair.p_corrected < ALPHA]
+            many = len(clear) > _MOST_LISTED
+            return (
+                f"The clear differences are between {'; '.join(clear)}."
+                if clear and not many
+                else ""
+            )
+        if one.test.p < ALPHA:
+            return "That does not survive the correction for the number of tests."
+        tests = [pair.test for pair in one.pairs] or [one.test]
+        return self._ruled_out(tests, paired=bool(one.pairs))
+
+    def _ruled_out(self, tests: list[Test], *, paired: bool) -> str:
+        lows, highs = np.array([(test.low, test.high) for test in tests]).T
+        if np.isnan(lows).any():
+            return ""
+        if paired:
+            most = self.points(float(np.abs([lows, highs]).max()))
+            return f"The pairs' intervals rule out differences of more than {most} {self.unit}."
+        return f"The data rule out effects below {self.points(lows[0])} or above {self.points(highs[0])}."
+
+    def _elsewhere(self, clear: list[Comparison]) -> str:
+        if not clear:
+            return ""
+        return (
+            f"With every test corrected for, {self.title} had a clear effect in "
+            f"{count(len(clear), 'other cell')}: {listing(map(self.measure, clear), 4)}."
+        )
+
+
+def worded_terms(analysis: Analysis) -> list[TermWording]:
+    """Each term has a figure of its own, unless many that nobody asked for would crowd the page."""
+    terms = analysis.conditions.terms
+    share = sum(term.origin == "found" for term in terms) > 2
+    worded: list[TermWording] = []
+    for number, term in enumerate(terms, 1):
+        name = "_".join(["comparison", *re.findall(r"[a-z0-9]+", term.name)])[:60]
+        name += "" if term.outcome == "choices" else f"_{term.outcome}"
+        if name == "comparison" or any(name == other.figure for other in worded):
+            name += f"_{number}"
+        shared = (share and term.origin == "found") or number > _MOST_FIGURES
+        worded.append(TermWording(term, "comparisons" if shared else name))
+    return worded
+
+
+def compared(analysis: Analysis) -> list[str]:
+    """A finding for each term that was asked for or designed, or that made a difference."""
+    sentences, quiet = [], []
+    for wording in worded_terms(analysis):
+        term = wording.term
+        if term.origin != "found" or (wording.figure != "comparisons" and len(term.main) == 1):
+            sentences.append(" ".join(wording.sentences))
+        elif clear := [one for one in term.comparisons if one.differs]:
+            sentences.append(" ".join(map(wording.sentence, [o for o in clear if o.main] or clear)))
+        else:
+            quiet.append(wording.title)
+    if quiet:
+        sentences.append(
+            f"The data also vary in {listing(quiet)}, with no clear effect. The comparisons "
+            "give the effects that they rule out."
+        )
+    return [*sentences, number_of_tests(analysis)] if sentences else []
+
+
+def number_of_tests(analysis: Analysis) -> str:
+    counts = analysis.conditions.counts
+    others = [count(counts["other_cells"], "test") + " of other cells"] * bool(
+        counts["other_cells"]
+    )
+    others += [count(counts["pairs"], "test") + " of pairs of levels"] * bool(counts["pairs"])
+    text = f"Conditions were compared in {listing([count(counts['main'], 'main test'), *others])}."
+    if counts["main"] > 1:
+        text += " The verdicts allow for the number of main tests, by Holm's correction."
+    return text
+
+
+def _named(level: Estimate) -> str:
+    return " with ".join(level.level)

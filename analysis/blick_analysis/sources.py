@@ -1,0 +1,106 @@
+"""Where `fit` gets its data and its similarities, and the record of what they were."""
+
+from copy import copy
+from pathlib import Path
+from typing import NamedTuple
+
+import pandas as pd
+
+from blick_analysis.dataset.loading import Dataset, is_simulated, load_dataset
+from blick_analysis.dataset.rating_files import read_features, read_ratings
+from blick_analysis.dataset.selection import Selection, select
+from blick_analysis.dataset.validation import checked_ratings
+from blick_analysis.formats.errors import InputError
+from blick_analysis.formats.folder import read_file, sha256
+from blick_analysis.formats.rules import Rule, Rules, parse_rules
+
+Source = Dataset | str | Path
+
+
+class Ratings(NamedTuple):
+    table: pd.DataFrame
+    hashes: dict[str, str]
+    simulated: bool
+
+
+def loaded(source: Source) -> Dataset:
+    return source if isinstance(source, Dataset) else load_dataset(source)
+
+
+def selected(dataset: Dataset, where: Rules, exclude: Rules) -> tuple[Dataset, Selection]:
+    """The part that is analysed, and the account of everyone else."""
+    selection = select(dataset.participants, where, exclude, trial_columns(dataset))
+    part = copy(dataset)
+    part.participants, part.ratings = selection.kept, selection.ratings(dataset.ratings)
+    part.choices = selection.answers(dataset.choices)
+    return part, selection
+
+
+def trial_columns(dataset: Dataset) -> list[str]:
+    return [str(column) for column in dataset.choices]
+
+
+def study_rules(dataset: Dataset) -> list[Rule]:
+    """The exclusion rules that the study fixed before its data came in."""
+    rules = dataset.study.get("exclude") or []
+    if not isinstance(rules, list) or not all(isinstance(rule, str) for rule in rules):
+        raise InputError('study.json: exclude must be a list of rules, such as ["age<18"].')
+    found = parse_rules(rules)
+    for rule in found:
+        if rule.column not in (*dataset.participants, *trial_columns(dataset)):
+            raise InputError(f"study.json excludes by {rule}, but the data have no such column.")
+    return found
+
+
+def own_ratings(whole: Dataset, table: pd.DataFrame) -> Ratings:
+    people = whole.participants
+    raters = people[people["participant"].isin(table["participant"].unique())]
+    return Ratings(table, {}, is_simulated(whole.study, raters))
+
+
+def other_ratings(
+    source: Source | pd.DataFrame, dataset: Dataset, *, features: bool = False
+) -> Ratings:
+    """A file or frame is used whole. Another data set gives the ratings of its own tree."""
+    if features and isinstance(source, pd.DataFrame):
+        data = source.to_csv(index=not isinstance(source.index, pd.RangeIndex)).encode()
+        found = Ratings(read_features(data, "features"), {"data frame": sha256(data)}, False)
+    elif isinstance(source, pd.DataFrame):
+        found = Ratings(source, {"data frame": _frame_hash(source)}, False)
+    elif isinstance(source, Dataset) or (not features and _is_folder(Path(source))):
+        other = loaded(source)
+        table = selected(other, (), study_rules(other))[0].ratings
+        found = own_ratings(other, table)._replace(hashes=hashes(other))
+    else:
+        data, name = read_file(Path(source)), Path(source).name
+        read = read_features if features else read_ratings
+        found = Ratings(read(data, name), {name: sha256(data)}, False)
+    table = checked_ratings(found.table, dataset.items)
+    if table.empty:
+        raise InputError(f"{name_of(source)} holds no ratings of two different objects.")
+    own = under("--features" if features else "--ratings", found.hashes)
+    return Ratings(table, own, found.simulated or is_simulated({}, table))
+
+
+def hashes(dataset: Dataset) -> dict[str, str]:
+    tables = ("objects", "choices", "ratings", "participants")
+    return dataset.hashes or {name: _frame_hash(getattr(dataset, name)) for name in tables}
+
+
+def under(option: str, found: dict[str, str]) -> dict[str, str]:
+    return {f"{option} {name}": digest for name, digest in found.items()}
+
+
+def name_of(source: object) -> str | None:
+    """Only the last part of a path, since reports are shared."""
+    if source is None:
+        return None
+    return Path(source).resolve().name if isinstance(source, str | Path) else "data in memory"
+
+
+def _is_folder(path: Path) -> bool:
+    return path.is_dir() or path.suffix == ".zip"
+
+
+def _frame_hash(frame: pd.DataFrame) -> str:
+    return sha256(pd.util.hash_pandas_object(frame, index=False).to_numpy().tobytes())

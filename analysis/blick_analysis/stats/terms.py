@@ -1,0 +1,243 @@
+"""Test one term, such as `order` or `order:timing`, in each cell that has the data."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import combinations, product
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy.special import chdtrc
+
+from blick_analysis.arrays import Floats, Integers
+from blick_analysis.formats.taxonomy import MATCHES
+from blick_analysis.stats.contrasts import ALPHA, Test, compare, crossed, holm
+from blick_analysis.stats.factors import Factor, combined
+from blick_analysis.stats.trials import ALL_KINDS, Trials
+
+COINCIDENCE = "coincidence"
+"""In place of a kind: basic-level choices after one example, less those after subordinate ones."""
+# Where the examples leave a word's meaning open, and theories differ.
+MAIN_CELLS = (("one", "basic"), ("subordinate", "basic"), (COINCIDENCE, "basic"))
+FEWEST_PEOPLE = 3
+_ALL_PAIRS_UP_TO = 4
+_ASSOCIATED = 0.3  # Cramér's V
+
+
+class Estimate(NamedTuple):
+    """One level's mean or slope, with its t interval."""
+
+    level: tuple[str, ...]
+    n: int
+    mean: float
+    low: float
+    high: float
+
+
+class Pair(NamedTuple):
+    levels: tuple[str, str]
+    test: Test
+    p_corrected: float
+
+
+class Confound(NamedTuple):
+    """Another factor that goes with the term. `p` holds it equal, or is NaN if nothing can."""
+
+    factor: str
+    p: float
+
+
+@dataclass
+class Comparison:
+    """`design` is `between`, `within` or `mixed`, and `contrasts` their number: 1 gives a t test."""
+
+    kind: str
+    match: str
+    estimates: list[Estimate]
+    test: Test
+    people: int
+    design: str
+    contrasts: int
+    pairs: list[Pair]
+    main: bool = False
+    p_corrected: float = np.nan
+    confound: Confound | None = None
+
+    @property
+    def differs(self) -> bool:
+        return self.p_corrected < ALPHA and not self.confound
+
+
+@dataclass(frozen=True, eq=False)
+class Term:
+    """`outcome` is `choices`, `ratings` on a scale, or `typicality`: ratings with no examples."""
+
+    factors: tuple[Factor, ...]
+    trials: Trials = field(repr=False)
+    outcome: str
+    origin: str
+
+    @property
+    def name(self) -> str:
+        return ":".join(factor.name for factor in self.factors)
+
+    @property
+    def covariate(self) -> Factor | None:
+        return next((factor for factor in self.factors if factor.values is not None), None)
+
+    @cached_property
+    def comparisons(self) -> list[Comparison]:
+        """The main ones are those of `MAIN_CELLS`, or else all."""
+        found = [one for cell, scores in self._cells() if (one := self._compared(cell, scores))]
+        usual = [one for one in found if (one.kind, one.match) in MAIN_CELLS]
+        for one in usual or found:
+            one.main = True
+        return found
+
+    @property
+    def main(self) -> list[Comparison]:
+        return [one for one in self.comparisons if one.main]
+
+    def breakdown(self, kind: str, match: str) -> list[Estimate]:
+        """The mean rate at every combination of levels, with a covariate in bins."""
+        scores = self._scores(kind, self.factors, slopes=False)[..., MATCHES.index(match), :]
+        levels = product(*(factor.levels for factor in self.factors))
+        return [_estimate(level, scores[:, at], None) for at, level in enumerate(levels)]
+
+    def find_confound(self, comparison: Comparison, others: Sequence[Factor]) -> Confound | None:
+        """The first of the other factors that goes with this one, and may account for its effect."""
+        if len(self.factors) > 1:
+            return None
+        (own,) = self.factors
+        for other in others:
+            if other is not own and self._goes_with(other, comparison.kind):
+                p = self._p_holding(other, comparison)
+                # A factor that only subdivides this one, or groups it, is no rival to it.
+                if p >= ALPHA or (np.isnan(p) and len(other.levels) == len(own.levels)):
+                    return Confound(other.name, p)
+        return None
+
+    @property
+    def _grouping(self) -> list[Factor]:
+        return [factor for factor in self.factors if factor.values is None]
+
+    @cached_property
+    def _by_person(self) -> Floats | None:
+        """The covariate, if each person has one value of it."""
+        if not self.covariate or self.covariate.within:
+            return None
+        values = np.full(len(self.trials.participants), np.nan)
+        known = self.covariate.codes >= 0
+        values[self.trials.person[known]] = np.asarray(self.covariate.values)[known]
+        return values
+
+    def _cells(self) -> Iterator[tuple[tuple[str, str], Floats]]:
+        kinds = [ALL_KINDS[kind] for kind in np.unique(self.trials.kinds)]
+        for kind in kinds:
+            scores = self._scores(kind, self._grouping)
+            yield from (((kind, match), scores[:, :, at]) for at, match in enumerate(MATCHES))
+        if {"one", "subordinate"} <= set(kinds):
+            scores = self._scores(COINCIDENCE, self._grouping)
+            yield (COINCIDENCE, "basic"), scores[:, :, MATCHES.index("basic")]
+
+    def _scores(self, kind: str, factors: Sequence[Factor], *, slopes: bool = True) -> Floats:
+        """People × levels × matches × parts. The coincidence effect has two parts, a rate one."""
+        trials, covariate = self.trials, self.covariate
+        codes, count = combined(factors, len(trials.person))
+        if covariate:
+            codes = np.where(covariate.codes >= 0, codes, -1)
+        parts = []
+        for part in ("subordinate", "one") if kind == COINCIDENCE else (kind,):
+            levels = np.where(trials.kinds == ALL_KINDS.index(part), codes, -1)
+            if slopes and covariate and covariate.within:
+                parts.append(trials.slopes(np.asarray(covariate.values), levels, count))
+            else:
+                parts.append(trials.rates(levels, count))
+        return np.stack(parts, axis=-1)
+
+    def _compared(self, cell: tuple[str, str], scores: Floats) -> Comparison | None:
+        factors = self._grouping
+        enough = _enough(scores).reshape([len(factor.levels) for factor in factors])
+        axes = range(len(factors))
+        kept = [
+            np.flatnonzero(np.moveaxis(enough, at, 0).reshape(enough.shape[at], -1).any(axis=1))
+            for at in axes
+        ]
+        places = np.arange(enough.size).reshape(enough.shape)[np.ix_(*kept)].ravel()
+        if any(len(levels) < 2 for levels in kept) or not enough.ravel()[places].all():
+            return None
+        scores, contrast = scores[:, places], crossed(*map(len, kept))
+        test = _tested(scores, contrast, self._by_person)
+        if np.isnan(test.difference) and len(contrast) == 1:
+            return None
+        names = product(
+            *([f.levels[at] for at in own] for f, own in zip(factors, kept, strict=True))
+        )
+        estimates = [
+            _estimate(name, scores[:, at], self._by_person) for at, name in enumerate(names)
+        ]
+        has = (~np.isnan(scores)).reshape(len(scores), -1).sum(axis=1)
+        design = "between" if has.max() == 1 else "mixed"
+        design = "within" if (has[has > 0] == scores[0].size).all() else design
+        pairs = self._pairs(scores, estimates) if len(factors) == 1 and len(contrast) > 1 else []
+        return Comparison(
+            *cell, estimates, test, int((has > 0).sum()), design, len(contrast), pairs
+        )
+
+    def _pairs(self, scores: Floats, estimates: list[Estimate]) -> list[Pair]:
+        """Every pair of a few levels, and each of many against the first."""
+        count = len(estimates)
+        pairs = [p for p in combinations(range(count), 2) if count <= _ALL_PAIRS_UP_TO or not p[0]]
+        tests = [_tested(scores[:, pair], crossed(2), self._by_person) for pair in pairs]
+        corrected = holm(np.array([test.p for test in tests]))
+        return [
+            Pair((estimates[a].level[0], estimates[b].level[0]), test, float(p))
+            for (a, b), test, p in zip(pairs, tests, corrected, strict=True)
+        ]
+
+    def _goes_with(self, other: Factor, kind: str) -> bool:
+        codes, count = combined([*self.factors, other], len(other.codes))
+        kinds = ("one", "subordinate") if kind == COINCIDENCE else (kind,)
+        used = (codes >= 0) & np.isin(self.trials.kinds, [ALL_KINDS.index(k) for k in kinds])
+        table = np.bincount(codes[used], minlength=count).reshape(-1, len(other.levels))
+        return _associated(table, len(np.unique(self.trials.person[used])))
+
+    def _p_holding(self, other: Factor, comparison: Comparison) -> float:
+        """The test again within each level of the other factor that allows it, taken together."""
+        scores = self._scores(comparison.kind, [*self._grouping, other])
+        scores = scores[:, :, MATCHES.index(comparison.match)]
+        sizes = (~np.isnan(scores)).sum(axis=0).min(axis=1).reshape(-1, len(other.levels))
+        present = sizes.sum(axis=1) >= FEWEST_PEOPLE
+        weights = sizes[present].min(axis=0)
+        weights = weights * (weights >= FEWEST_PEOPLE)
+        if not weights.any():
+            return np.nan
+        own = crossed(*[int(present.sum())] * len(self._grouping)) @ np.eye(len(present))[present]
+        return float(_tested(scores, np.kron(own, weights / weights.sum()), self._by_person).p)
+
+
+def _enough(scores: Floats) -> Any:
+    return (~np.isnan(scores)).sum(axis=0).min(axis=1) >= FEWEST_PEOPLE
+
+
+def _tested(scores: Floats, contrast: Floats, covariate: Floats | None) -> Test:
+    """`scores` is people × levels × parts, and a level's value is its second part less its first."""
+    parts = crossed(2) if scores.shape[-1] == 2 else crossed()
+    return compare(scores.reshape(len(scores), -1), np.kron(contrast, parts), covariate)
+
+
+def _estimate(level: tuple[str, ...], scores: Floats, covariate: Floats | None) -> Estimate:
+    found = _tested(scores[:, None], crossed(), covariate)
+    people = int((~np.isnan(scores)).any(axis=1).sum())
+    return Estimate(level, people, float(found.difference), float(found.low), float(found.high))
+
+
+def _associated(table: Integers, people: int) -> bool:
+    """Strongly, and by more than the chance imbalance among so many people."""
+    table = table[table.any(axis=1)][:, table.any(axis=0)]
+    if min(table.shape) < 2:
+        return False
+    phi_squared = (table**2 / np.outer(table.sum(axis=1), table.sum(axis=0))).sum() - 1
+    freedom = (table.shape[0] - 1) * (table.shape[1] - 1)
+    strong = phi_squared / (min(table.shape) - 1) >= _ASSOCIATED**2
+    return bool(strong and chdtrc(freedom, people * phi_squared) < ALPHA / 5)
