@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -12,7 +12,9 @@ from blick_analysis.dataset.loading import Dataset
 from blick_analysis.dataset.selection import Selection
 from blick_analysis.formats.folder import sha256
 from blick_analysis.formats.pictures import thumbnails
+from blick_analysis.individual import IndividualResults
 from blick_analysis.models.paper import prior
+from blick_analysis.scoring import ModelComparison
 from blick_analysis.section import Section
 from blick_analysis.stats.comparisons import Comparisons
 from blick_analysis.stats.groups import Groups
@@ -21,16 +23,14 @@ from blick_analysis.stats.trials import Trials
 from blick_analysis.tree.hierarchy import Category, Tree, stand_ins
 from blick_analysis.tree.reliability import Reliability
 
-if TYPE_CHECKING:
-    from blick_analysis.individual import IndividualResults
-
 
 @dataclass(repr=False, eq=False)
 class Analysis:
     """`dataset` is the part that was analysed, and `everyone` the whole of participants.csv.
 
     Without choices, there is no `summary`. `reruns` repeats the estimates `before_exclusions` by
-    rule and `without_flagged` people, where there are any.
+    rule and `without_flagged` people, where there are any. `conditions` compares conditions, and
+    `comparison` models.
     """
 
     dataset: Dataset
@@ -39,6 +39,7 @@ class Analysis:
     excluded_trials: int
     ratings: pd.DataFrame
     tree: Tree
+    tree_file: str | None  # what was given in place of the data set's own ratings
     reliability: Reliability | None
     simulated: bool
     options: dict[str, Any]
@@ -50,7 +51,7 @@ class Analysis:
     groups: Groups | None = None
     reruns: dict[str, "Analysis"] = field(default_factory=dict)
     sections: list[Section] = field(default_factory=list)
-    individual: "IndividualResults | None" = None
+    comparison: ModelComparison | None = None
 
     @property
     def generalization(self) -> pd.DataFrame:
@@ -63,8 +64,17 @@ class Analysis:
         return self.summary.models if self.summary else pd.DataFrame()
 
     @property
+    def model_comparison(self) -> pd.DataFrame:
+        """Each model's cross-validated score."""
+        return self.comparison.scores if self.comparison else pd.DataFrame()
+
+    @property
+    def individual(self) -> IndividualResults | None:
+        return self.comparison.individual if self.comparison else None
+
+    @property
     def comparisons(self) -> pd.DataFrame:
-        """A row for each test of a condition in a cell, and for each pair of three or more levels."""
+        """A row for each test of a term in a cell, and for each pair among more levels."""
         return self.conditions.tables["comparisons"]
 
     @property
@@ -109,7 +119,7 @@ class Analysis:
 
     @property
     def people(self) -> int:
-        """Fewer than the participants analysed, if the column `person` shows that some came back."""
+        """Fewer than those analysed, if the column `person` shows that some came back."""
         runs = self.analysed
         named = runs["person"][runs["person"] != ""] if "person" in runs else pd.Series()
         return len(runs) - int(named.duplicated().sum())
@@ -129,12 +139,6 @@ class Analysis:
             "exclusion_reasons": self.selection.exclusion_reasons,
             **{gone: n for gone in ("withdrawn", "deleted") if (n := self.dataset.study.get(gone))},
         }
-
-    @property
-    def tree_file(self) -> str | None:
-        """The name of what `ratings` or `features` gave in place of the data set's own ratings."""
-        name: str | None = self.options["ratings"] or self.options["features"]
-        return name
 
     @property
     def unrated(self) -> list[str]:

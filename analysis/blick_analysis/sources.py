@@ -1,6 +1,5 @@
 """Where `fit` gets its data and its similarities, and the record of what they were."""
 
-from copy import copy
 from pathlib import Path
 from typing import NamedTuple
 
@@ -8,11 +7,9 @@ import pandas as pd
 
 from blick_analysis.dataset.loading import Dataset, is_simulated, load_dataset
 from blick_analysis.dataset.rating_files import read_features, read_ratings
-from blick_analysis.dataset.selection import Selection, select
 from blick_analysis.dataset.validation import checked_ratings
 from blick_analysis.formats.errors import InputError
 from blick_analysis.formats.folder import read_file, sha256
-from blick_analysis.formats.rules import Rule, Rules, parse_rules
 
 Source = Dataset | str | Path
 
@@ -21,35 +18,11 @@ class Ratings(NamedTuple):
     table: pd.DataFrame
     hashes: dict[str, str]
     simulated: bool
+    name: str | None = None
 
 
 def loaded(source: Source) -> Dataset:
     return source if isinstance(source, Dataset) else load_dataset(source)
-
-
-def selected(dataset: Dataset, where: Rules, exclude: Rules) -> tuple[Dataset, Selection]:
-    """The part that is analysed, and the account of everyone else."""
-    selection = select(dataset.participants, where, exclude, trial_columns(dataset))
-    part = copy(dataset)
-    part.participants, part.ratings = selection.kept, selection.ratings(dataset.ratings)
-    part.choices = selection.answers(dataset.choices)
-    return part, selection
-
-
-def trial_columns(dataset: Dataset) -> list[str]:
-    return [str(column) for column in dataset.choices]
-
-
-def study_rules(dataset: Dataset) -> list[Rule]:
-    """The exclusion rules that the study fixed before its data came in."""
-    rules = dataset.study.get("exclude") or []
-    if not isinstance(rules, list) or not all(isinstance(rule, str) for rule in rules):
-        raise InputError('study.json: exclude must be a list of rules, such as ["age<18"].')
-    found = parse_rules(rules)
-    for rule in found:
-        if rule.column not in (*dataset.participants, *trial_columns(dataset)):
-            raise InputError(f"study.json excludes by {rule}, but the data have no such column.")
-    return found
 
 
 def own_ratings(whole: Dataset, table: pd.DataFrame) -> Ratings:
@@ -69,7 +42,7 @@ def other_ratings(
         found = Ratings(source, {"data frame": _frame_hash(source)}, False)
     elif isinstance(source, Dataset) or (not features and _is_folder(Path(source))):
         other = loaded(source)
-        table = selected(other, (), study_rules(other))[0].ratings
+        table = other.select().ratings
         found = own_ratings(other, table)._replace(hashes=hashes(other))
     else:
         data, name = read_file(Path(source)), Path(source).name
@@ -79,7 +52,7 @@ def other_ratings(
     if table.empty:
         raise InputError(f"{name_of(source)} holds no ratings of two different objects.")
     own = under("--features" if features else "--ratings", found.hashes)
-    return Ratings(table, own, found.simulated or is_simulated({}, table))
+    return Ratings(table, own, found.simulated or is_simulated({}, table), name_of(source))
 
 
 def hashes(dataset: Dataset) -> dict[str, str]:
@@ -96,6 +69,11 @@ def name_of(source: object) -> str | None:
     if source is None:
         return None
     return Path(source).resolve().name if isinstance(source, str | Path) else "data in memory"
+
+
+def names_of(given: object) -> list[str | None]:
+    """Of one source, or of a list of them."""
+    return [name_of(one) for one in (given if isinstance(given, list | tuple) else [given]) if one]
 
 
 def _is_folder(path: Path) -> bool:

@@ -81,6 +81,9 @@ def test_choices_leave_out_three_statuses_and_the_tree_two(tables):
     assert results.participants == {
         "total": 5,
         "analysed": 1,
+        "people": 1,
+        "flagged": 0,
+        "exclusion_rules": {},
         "left_out": {
             "preview": 1,
             "excluded": 1,

@@ -6,6 +6,7 @@ import shlex
 import pytest
 from click.testing import CliRunner
 
+from benchmarks.verdicts import unseen_raters
 from blick.cli import main
 from blick_analysis import fit, load_dataset
 
@@ -57,3 +58,46 @@ def test_the_leuven_vegetables_get_their_tree_from_ratings_or_the_matrix(shared,
     nodes = fit(load_dataset(folder), ratings=folder / "mean-matrix.csv").nodes
     assert nodes["members"].tolist() == ["|".join(node["members"]) for node in tree["nodes"]]
     assert nodes["height"].tolist() == pytest.approx([n["height"] for n in tree["nodes"]], abs=1e-6)
+
+
+@pytest.mark.parametrize(
+    ("data", "options", "kind", "means", "people", "t"),
+    [
+        (
+            "choe-papafragou",
+            "--by alternative --where experiment=contrast",
+            "one",
+            {"none": 0.397, "named": 0.083},
+            [50, 50],
+            7.49,
+        ),
+        (
+            "choe-papafragou",
+            "--by alternative --where experiment=label",
+            "one",
+            {"unnamed": 0.277, "named": 0.070},
+            [43, 43],
+            5.19,
+        ),
+        (
+            "teacher-learner",
+            "--by sampling --exclude picked_right!=1 --exclude other_kind_accepted>0 "
+            "--exclude checks_passed<4 --exclude same_kind_accepted<=4",
+            "subordinate",
+            {"learner": 0.281, "teacher": 0.152},
+            [101, 129],
+            2.47,
+        ),
+    ],
+)
+def test_later_studies_give_scipys_tests(shared, tmp_path, data, options, kind, means, people, t):
+    found = run(shared / "data" / data, tmp_path, *options.split(), "--draws", "100")
+    place = (options.split()[1], kind, "basic")
+    (one,) = (c for c in found["comparisons"] if (c["term"], c["kind"], c["match"]) == place)
+    assert dict(zip(one["levels"], one["means"], strict=True)) == pytest.approx(means, abs=6e-4)
+    assert (one["n"], round(abs(one["statistic"]), 2), one["clear"]) == (people, t, True)
+
+
+def test_two_calibrated_ratings_a_pair_beat_plain_means_on_unseen_raters(shared):
+    scores = unseen_raters(shared / "data/leuven-vegetables/ratings.csv", each=2, runs=10)
+    assert scores["blick"] > scores["plain means"] + 0.05

@@ -21,8 +21,15 @@ from tests.analysis import made
 from tests.support.browsers import axe_violations
 
 ODD_NAME = "=</script><b>$犬$"
-FIGURES = ["forest", "generalization", "generalization_by_domain", "generalization_by_group"]
-FIGURES += ["models", "sensitivity", "tree"]
+FIGURES = [
+    "comparison_group",
+    "comparison_version",
+    "forest",
+    "generalization",
+    "generalization_by_domain",
+    "generalization_by_group",
+]
+FIGURES += ["model_comparison", "models", "sensitivity", "tree"]
 
 
 @pytest.fixture(scope="module")
@@ -75,7 +82,7 @@ def test_the_report_is_self_contained_and_accounts_for_its_data(saved):
         *results.findings,
         f"We left out 1 who did not finish. We excluded 1 ({ODD_NAME}: 1).",
         "Another 2 withdrew",
-        "flagged but not excluded: bored",
+        "Flagged but not excluded: bored",
         "version 2 (n = 3). Procedure number 2.",
         "--by group --epsilon 0.05 --draws 100 --seed 0",
         "font cannot print",

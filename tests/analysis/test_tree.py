@@ -10,7 +10,6 @@ from scipy.cluster.hierarchy import linkage
 from blick_analysis import Dataset, design_tree, fit, predict, ratings_tree
 from blick_analysis.models.paper import prior
 from blick_analysis.tree.linkage import average_linkage
-from blick_analysis.tree.reliability import assess
 from tests.analysis import made
 
 ITEMS = Dataset(made.OBJECTS).items
@@ -119,9 +118,8 @@ def test_ratings_that_are_all_alike_leave_only_the_root():
 def test_real_clusters_have_support_and_noise_has_little():
     def assessed(noise):
         ratings = made.ratings(8, noise=noise)
-        return ratings_tree(ratings, ITEMS), assess(
-            ratings, draws=100, random=np.random.default_rng(0)
-        )
+        results = fit(Dataset(made.OBJECTS, ratings=ratings), draws=100)
+        return results.tree, results.reliability
 
     tree, clear = assessed(0.5)
     assert all(category.overlap == 1 for category in tree.categories)
@@ -135,5 +133,5 @@ def test_real_clusters_have_support_and_noise_has_little():
 def test_split_half_reliability_is_stepped_up_by_spearman_brown():
     ratings = made.ratings(2, noise=2)
     r = np.corrcoef(ratings["rating"].to_numpy().reshape(2, -1))[0, 1]
-    quality = assess(ratings, draws=3, random=np.random.default_rng(0))
+    quality = fit(Dataset(ratings=ratings), draws=100).reliability
     assert quality.split_half == pytest.approx(2 * r / (1 + r))

@@ -11,10 +11,11 @@ import pandas as pd
 from blick_analysis.dataset import validation
 from blick_analysis.dataset.frames import read_frame
 from blick_analysis.dataset.rating_files import read_ratings
-from blick_analysis.dataset.selection import Where, select, statuses
+from blick_analysis.dataset.selection import Selection, exclusion_rules, select
 from blick_analysis.formats.errors import InputError
 from blick_analysis.formats.folder import Folder, sha256
 from blick_analysis.formats.grids import decode
+from blick_analysis.formats.rules import Rules
 from blick_analysis.formats.taxonomy import Item, read_objects
 
 TRIAL_TABLES = ("choices", "scale_ratings", "typed_answers")
@@ -67,20 +68,27 @@ class Dataset:
     def simulated(self) -> bool:
         return is_simulated(self.study, self.participants)
 
-    def select(self, where: Where = ()) -> "Dataset":
+    @property
+    def trial_columns(self) -> list[str]:
+        tables = (getattr(self, table) for table in TRIAL_TABLES)
+        return list(dict.fromkeys(column for table in tables if len(table) for column in table))
+
+    def selection(self, where: Rules = (), exclude: Rules | None = None) -> Selection:
+        """Who meets `where` and no rule of `exclude`: by default, the study's own rules."""
+        exclude = exclusion_rules(self.study) if exclude is None else exclude
+        return select(self.participants, where, exclude, self.trial_columns)
+
+    def select(self, where: Rules | Selection = ()) -> "Dataset":
         """The part that is analysed.
 
-        Choices are those of the people who match `where` and are not previews, excluded or
+        Answers are those of the people who meet `where` and are not previews, excluded or
         unfinished. Ratings are those of everyone but previews and the excluded.
         """
-        people = self.participants
-        barred = people["participant"][statuses(people).isin(("preview", "excluded"))]
+        selection = where if isinstance(where, Selection) else self.selection(where)
         part = copy(self)
-        part.participants = select(people, where).kept
+        part.participants, part.ratings = selection.kept, selection.ratings(self.ratings)
         for table in TRIAL_TABLES:
-            rows = getattr(self, table)
-            setattr(part, table, rows[rows["participant"].isin(part.participants["participant"])])
-        part.ratings = self.ratings[~self.ratings["participant"].isin(barred)]
+            setattr(part, table, selection.answers(getattr(self, table)))
         return part
 
 

@@ -3,7 +3,7 @@
 import operator
 import re
 from collections import Counter
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -18,7 +18,6 @@ from blick_analysis.formats.tables import folded
 from blick_analysis.formats.wording import listing
 
 LEFT_OUT = ("preview", "excluded", "unfinished")
-Where = Rules
 _ORDERINGS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 
 
@@ -81,7 +80,7 @@ def select(
     """
     where, exclude = parse_rules(where), parse_rules(exclude)
     for rule in (*where, *exclude):
-        refuse_unknown(rule.column, participants.columns, trial_columns)
+        refuse_unknown(rule.column, participants.columns, trial_columns, f" for the rule {rule}")
     wanted = [rule for rule in where if rule.column in participants]
     matches = _all_met(participants, wanted)
     if wanted and not matches.any():
@@ -106,6 +105,14 @@ def select(
     return Selection(participants[kept], left_out, reasons, by_rule, names, where, exclude)
 
 
+def exclusion_rules(study: Mapping[str, Any]) -> list[Rule]:
+    """The rules in study.json, which the study fixed before its data came in."""
+    rules = study.get("exclude") or []
+    if not isinstance(rules, list) or not all(isinstance(rule, str) for rule in rules):
+        raise InputError('study.json: exclude must be a list of rules, such as ["age<18"].')
+    return parse_rules(rules)
+
+
 def conditions(where: Rules) -> dict[str, list[str]]:
     """What each column must be: a value, or the likes of `>=18`."""
     wanted: dict[str, list[str]] = {}
@@ -127,11 +134,13 @@ def statuses(participants: pd.DataFrame) -> "pd.Series[Any]":
     return participants["status"].astype(str).str.lower()
 
 
-def refuse_unknown(column: str, of_people: Collection[str], of_trials: Collection[str]) -> None:
+def refuse_unknown(
+    column: str, of_people: Collection[str], of_trials: Collection[str], purpose: str = ""
+) -> None:
     if column not in of_people and column not in of_trials:
         trials = ", ".join(name for name in of_trials if name not in of_people)
         raise InputError(
-            f"There is no column {column!r}. participants.csv has: {', '.join(of_people)}."
+            f"There is no column {column!r}{purpose}. participants.csv has: {', '.join(of_people)}."
             + (f" The trials have: {trials}." if trials else "")
         )
 

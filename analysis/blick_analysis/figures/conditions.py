@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from math import ceil
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -147,7 +148,7 @@ def _legend(axes: Axes, title: str) -> None:
     figure = axes.get_figure(root=True)
     assert figure
     # Matplotlib would pass over a level whose name begins with an underscore.
-    handles = [*axes.containers, *axes.lines][:8]
+    handles: list[Any] = [*axes.containers, *axes.lines][:8]
     labels = [str(handle.get_label()) for handle in handles]
     (blank,) = axes.plot([], [], linestyle="")
     heading = [f"{shortened(title, 30)}:"] if title else []

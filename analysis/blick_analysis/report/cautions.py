@@ -114,8 +114,8 @@ def _about_pooling(analysis: Analysis, summary: Summary) -> Iterator[str]:
         pooled += [words] * (varies and not (trait == "picked_by" and "sampling" in known))
     if pooled:
         yield (
-            f"The cells, R², β and d pool trials that differ in {listing(pooled, 12)}. To see one of "
-            "these apart, name it with --by, or choose a level with --where."
+            f"The cells, R², β and d pool trials that differ in {listing(pooled, 12)}. "
+            "To see one of these apart, name it with --by, or choose a level with --where."
         )
 
 
@@ -158,7 +158,8 @@ def _about_ratings(analysis: Analysis, quality: Reliability) -> Iterator[str]:
     if blank := analysis.ratings.attrs.get("blank"):
         yield f"Skipped for want of a rating: {count(blank, 'row')}."
     if quality.unvarying:
-        yield f"The tree leaves out {count(quality.unvarying, 'rater')} who gave one rating throughout."
+        raters = count(quality.unvarying, "rater")
+        yield f"The tree leaves out {raters} who gave one rating throughout."
     if quality.discounted:
         yield (
             f"The tree gives little weight to {count(quality.discounted, 'rater')} whose ratings "
@@ -195,7 +196,8 @@ def _about_ratings(analysis: Analysis, quality: Reliability) -> Iterator[str]:
     if high > low and far.any() and "shape" not in analysis.ratings.attrs:
         first = int(far.argmax())
         yield (
-            f"Nearly all ratings lie from {low:g} to {high:g}, but {place(analysis.ratings, first)} "
-            f"has {values[first]:g} ({far.sum():,} like it in all, used as given). "
+            f"Nearly all ratings lie from {low:g} to {high:g}, but "
+            f"{place(analysis.ratings, first)} has {values[first]:g} "
+            f"({far.sum():,} like it in all, used as given). "
             "If it stands for a missing rating, empty the cell."
         )

@@ -96,7 +96,14 @@ class TermWording:
             details = f"95% interval {self.points(test.low)} to {self.points(test.high)}; {details}"
         claim = self._claim(one, measure)
         return " ".join(
-            filter(None, [f"{claim}: {self._estimates(one)} ({details}).", self._afterword(one)])
+            filter(
+                None,
+                [
+                    f"{claim}: {self._estimates(one)} ({details}).",
+                    self._afterword(one),
+                    self._confound(one),
+                ],
+            )
         )
 
     def _claim(self, one: Comparison, measure: str) -> str:
@@ -128,16 +135,22 @@ class TermWording:
         crossed = len(one.estimates) > 2
         return f"{text}, {'an interaction' if crossed else 'a difference'} of {difference}"
 
+    def _confound(self, one: Comparison) -> str:
+        if not one.confound:
+            return ""
+        other, test = one.confound
+        if not test:
+            return f"But it changes together with {other}, so either may be the cause."
+        size = f"{self.points(test.difference)} points, " if defined(test.difference) else ""
+        effect = "there is no clear effect" if one.confound.may_explain else "the effect remains"
+        return (
+            f"In these data {self.title} goes with {other}. With {other} held equal, {effect} "
+            f"({size}{p_equals(test.p)})."
+        )
+
     def _afterword(self, one: Comparison) -> str:
-        if confound := one.confound:
-            if np.isnan(confound.p):
-                return (
-                    f"But it changes together with {confound.factor}, so either may be the cause."
-                )
-            return (
-                f"But {self.title} goes with {confound.factor} in these data, and with "
-                f"{confound.factor} held equal there is no clear effect ({p_equals(confound.p)})."
-            )
+        if one.confound and one.confound.may_explain:
+            return ""
         if one.differs:
             clear = [" and ".join(pair.levels) for pair in one.pairs if pair.p_corrected < ALPHA]
             many = len(clear) > _MOST_LISTED
@@ -158,7 +171,8 @@ class TermWording:
         if paired:
             most = self.points(float(np.abs([lows, highs]).max()))
             return f"The pairs' intervals rule out differences of more than {most} {self.unit}."
-        return f"The data rule out effects below {self.points(lows[0])} or above {self.points(highs[0])}."
+        low, high = self.points(lows[0]), self.points(highs[0])
+        return f"The data rule out effects below {low} or above {high} {self.unit}."
 
     def _elsewhere(self, clear: list[Comparison]) -> str:
         if not clear:

@@ -39,12 +39,13 @@ def findings(analysis: Analysis) -> list[str]:
     sentences += [_groups(analysis.groups) if analysis.groups else "", *compared(analysis)]
     if summary:
         no_fit = verdicts.why_no_fit(analysis, summary)
-        sentences += [no_fit] if no_fit else [_fit_to_cells(summary), _bias(analysis, summary)]
-    sentences += [about_exclusions(analysis), about_flags(analysis)]
+        if not no_fit:
+            sentences += [_fit_to_cells(summary), _bias(analysis, summary)]
+        elif not (analysis.comparison and analysis.comparison.fits_nothing):  # It says so itself.
+            sentences.append(no_fit)
     for section in analysis.sections:
         sentences += section.findings
-    if analysis.individual:
-        sentences += analysis.individual.findings
+    sentences += [about_exclusions(analysis), about_flags(analysis)]
     if summary or analysis.reliability:
         sentences += [_tree(analysis), _clusters(analysis.tree)]
     return list(filter(None, sentences))
@@ -104,7 +105,8 @@ def _coincidence(summary: Summary) -> str:
         0: "There was no clear suspicious-coincidence effect",
     }[side]
     test = "t test" if defined(effect["statistic"]) else "sign test"
-    text = f"{verdict}: {rates} (d = {_estimate(effect, 'd', decimal)}; {test}, {p_equals(effect['p'])})."
+    d = _estimate(effect, "d", decimal)
+    text = f"{verdict}: {rates} (d = {d}; {test}, {p_equals(effect['p'])})."
     if not side and defined(effect["difference_low"]):
         low, high = (decimal(100 * effect[f"difference_{end}"], 1) for end in ("low", "high"))
         text += f" The data rule out an effect below {low} or above {high} percentage points."
@@ -165,8 +167,8 @@ def _tree(analysis: Analysis) -> str:
     )
     given = f" ({analysis.tree_file})" if analysis.tree_file else ""
     text = (
-        f"The tree of {count(len(quality.objects), 'rated object')} comes from {source}{given}, covering "
-        f"{percent(quality.coverage)} of the {count(quality.pairs, 'pair')}"
+        f"The tree of {count(len(quality.objects), 'rated object')} comes from {source}{given}, "
+        f"covering {percent(quality.coverage)} of the {count(quality.pairs, 'pair')}"
     )
     if defined(quality.split_half):
         text += f" (split-half reliability {proportion(quality.split_half)})"

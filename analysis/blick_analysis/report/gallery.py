@@ -41,8 +41,6 @@ def draw_all(analysis: Analysis) -> dict[str, Figure]:
     figures["tree"] = dendrogram(analysis.tree, analysis.pictures[0], support, labels)
     for section in analysis.sections:
         figures |= section.figures()
-    if analysis.individual:
-        figures |= analysis.individual.figures()
     if analysis.simulated:
         for figure in figures.values():
             mark_simulated(figure)

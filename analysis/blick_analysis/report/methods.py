@@ -3,7 +3,7 @@
 import numpy as np
 
 from blick_analysis.analysis import Analysis
-from blick_analysis.arrays import Floats
+from blick_analysis.arrays import Floats, Integers
 from blick_analysis.dataset.selection import in_words
 from blick_analysis.formats.wording import count, listing, percent
 from blick_analysis.report.compared import number_of_tests
@@ -100,7 +100,7 @@ def _procedure_from_data(analysis: Analysis) -> str:
     text = (
         f"The stimuli were {count(len(objects), 'object')}"
         + (f" from {count(len(domains), 'domain')} ({listing(domains)})" if domains else "")
-        + f". We analysed {_span(each * 1.0, 'trial')} from each participant. A trial showed "
+        + f". We analysed {_span(each, 'trial')} from each participant. A trial showed "
         f"{shown} of a novel word, and asked about {_span(trials.asked.sum(axis=1), 'object')}."
     )
     traits = {
@@ -116,7 +116,7 @@ def _procedure_from_data(analysis: Analysis) -> str:
     return " ".join([text, *filter(None, (_how_often(trials, *each) for each in traits.items()))])
 
 
-def _span(numbers: Floats, noun: str) -> str:
+def _span(numbers: Floats | Integers, noun: str) -> str:
     low, high = int(numbers.min()), int(numbers.max())
     return f"{low:,} to " * (low < high) + count(high, noun)
 
@@ -154,7 +154,7 @@ def _tree(analysis: Analysis) -> str:
     if quality.calibrated:
         text += (
             " Because raters saw different pairs, each one's use of the scale was modelled by a "
-            "logistic curve and removed, and raters were weighted by their agreement with the others."
+            "logistic curve and removed, and raters were weighted by agreement with the rest."
         )
         text += " Each pair's mean was then shrunk towards a low-rank embedding." * quality.shrunk
     elif quality.raters > 1:

@@ -35,8 +35,6 @@ def tables(analysis: Analysis) -> dict[str, pd.DataFrame]:
     found |= {**analysis.conditions.tables, "with_and_without": rerun_table(analysis)}
     for section in analysis.sections:
         found |= section.tables
-    if analysis.individual:
-        found |= analysis.individual.tables
     return {name: table for name, table in found.items() if not table.empty}
 
 
@@ -54,8 +52,6 @@ def to_json(analysis: Analysis) -> dict[str, Any]:
     found |= {name: _estimates(rerun) for name, rerun in analysis.reruns.items()}
     for section in analysis.sections:
         found |= section.to_json()
-    if analysis.individual:
-        found |= analysis.individual.to_json()
     found["tree"] = _tree(analysis)
     found["provenance"] = {
         "version": version("blick"),

@@ -31,7 +31,10 @@ def conclusions(analysis: Analysis) -> dict[str, Conclusion]:
         if defined(effect["d"]):
             found["the suspicious-coincidence effect"] = Conclusion(
                 verdicts.coincidence_side(summary),
-                *(effect[key] for key in ("d", "d_low", "d_high", "p")),
+                effect["d"],
+                effect["d_low"],
+                effect["d_high"],
+                effect["p"],
                 f"d = {decimal(effect['d'])}, {p_equals(effect['p'])}",
             )
         if defined(fit["beta_low"]) and not verdicts.why_no_fit(analysis, summary):

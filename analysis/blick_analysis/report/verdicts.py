@@ -44,6 +44,8 @@ def why_no_fit(analysis: Analysis, summary: Summary) -> str:
         return f"{cannot_tell}: they come from {count(people, 'participant')}."
     if np.isnan(fit["r2"]):
         return f"{cannot_tell}: the cells are all alike."
+    if analysis.comparison and analysis.comparison.fits_nothing:
+        return "No model fits these choices, so β means nothing."
     if fit["r2_low"] >= _LEAST_R2 and fit["rmse"] <= _MOST_RMSE:
         return ""
     if summary.models["r2"].max() < _LEAST_R2:

@@ -41,7 +41,7 @@ def write_report(analysis: Analysis, out: Path, *, progress: bool) -> Path:
         terms=worded_terms(analysis),
         number_of_tests=number_of_tests(analysis),
         mixed_model=model,
-        individual=analysis.individual,
+        comparison=analysis.comparison,
         paper=paper,
         model_labels=LABELS,
         reruns=reruns,

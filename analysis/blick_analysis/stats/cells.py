@@ -52,7 +52,10 @@ class Answers:
 
         values, size = choices[answer].to_numpy(np.float32), len(rows) * len(MATCHES)
         places = trial * len(MATCHES) + matches[question]
-        counts = (np.bincount(places, v, size).reshape(len(rows), -1) * 1.0 for v in (None, values))
+        counts = (
+            np.bincount(places, v, size).reshape(-1, len(MATCHES)).astype(float)
+            for v in (None, values)
+        )
         self.trials = Trials(
             self.participants, self.example_sets, person, shown, conditions, *counts
         )

@@ -145,7 +145,9 @@ def _tested(term: Term, one: Comparison) -> dict[str, Any]:
         "contrasts": one.contrasts,
         **_numbers(one.test),
         "p_corrected": one.p_corrected,
-        "confounded_with": one.confound.factor if one.confound else None,
+        "clear": one.differs,
+        "goes_with": one.confound.factor if one.confound else None,
+        "p_held_equal": one.confound.test.p if one.confound and one.confound.test else np.nan,
     }
 
 

@@ -5,8 +5,7 @@ The Welch-James test then is Welch's t for two groups, the paired t within peopl
 of variance for more groups, and the t test of a regression for a slope.
 """
 
-from functools import reduce
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.special import fdtrc, stdtrit
@@ -21,20 +20,23 @@ class Test(NamedTuple):
     """With one contrast, `statistic` is t. With more it is F, and there is no `difference`.
 
     Where nobody varies, t is undefined, and p is that of a sign test on the smallest cell.
+    Each field is a number, or an array of them if many sets of rates were tested at once.
     """
 
-    difference: Floats
-    low: Floats
-    high: Floats
-    statistic: Floats
-    df: Floats
-    p: Floats
+    difference: Any
+    low: Any
+    high: Any
+    statistic: Any
+    df: Any
+    p: Any
 
 
 def crossed(*levels: int) -> Floats:
     """Each level less the first; for several factors, their interaction, over cells in C order."""
-    each = [np.column_stack([-np.ones(count - 1), np.eye(count - 1)]) for count in levels]
-    return np.asarray(reduce(np.kron, each, np.ones((1, 1))))
+    contrast: Any = np.ones((1, 1))
+    for count in levels:
+        contrast = np.kron(contrast, np.column_stack([-np.ones(count - 1), np.eye(count - 1)]))
+    return np.asarray(contrast)
 
 
 def compare(rates: Floats, contrast: Floats, covariate: Floats | None = None) -> Test:
@@ -50,7 +52,9 @@ def compare(rates: Floats, contrast: Floats, covariate: Floats | None = None) ->
     covariance = pulls.swapaxes(-1, -2) @ pulls
     strengths, axes = np.linalg.eigh(covariance)
     varies = strengths > _NO_VARIANCE
-    whitening = axes * np.nan_to_num(ratio(varies * 1.0, np.sqrt(strengths * varies)))[..., None, :]
+    whitening = (
+        axes * np.nan_to_num(ratio(varies.astype(float), np.sqrt(strengths * varies)))[..., None, :]
+    )
     wald = ((effects[..., None, :] @ whitening) ** 2).sum(axis=(-2, -1))
     unsure = _unsureness(pulls @ whitening, rates, freedom)
 
@@ -59,7 +63,8 @@ def compare(rates: Floats, contrast: Floats, covariate: Floats | None = None) ->
     f = wald / (q + 2 * unsure - 6 * unsure / (q + 2))
     p = fdtrc(q, df, f)
     if len(contrast) > 1:
-        return Test(*np.full((3, *p.shape), np.nan), f, df, p)
+        undefined = np.full(np.shape(p), np.nan)[()]
+        return Test(undefined, undefined, undefined, f, df[()], p)
 
     difference = effects[..., 0]
     fewest = (~np.isnan(rates)).sum(axis=-2).min(axis=-1)
@@ -76,7 +81,7 @@ def holm(p: Floats) -> Floats:
     order = np.argsort(p)[: np.count_nonzero(~np.isnan(p))]
     corrected = np.full(len(p), np.nan)
     corrected[order] = np.maximum.accumulate(p[order] * np.arange(len(order), 0, -1))
-    return np.minimum(corrected, 1)
+    return corrected.clip(max=1)
 
 
 def _estimates(rates: Floats, covariate: Floats | None) -> tuple[Floats, Floats, Floats]:

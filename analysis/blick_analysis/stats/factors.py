@@ -154,8 +154,8 @@ def _covariate(factor: Factor, values: Floats) -> Factor:
 def _checked(factor: Factor) -> Factor:
     if len(factor.levels) > MOST_LEVELS:
         raise InputError(
-            f"{factor.name} has {len(factor.levels):,} values that are not all numbers, and at most "
-            f"{MOST_LEVELS} groups can be compared. Add a column that puts them into fewer groups."
+            f"{factor.name} has {len(factor.levels):,} values that are not all numbers, and at "
+            f"most {MOST_LEVELS} groups can be compared. Add a column with fewer groups."
         )
     return factor
 

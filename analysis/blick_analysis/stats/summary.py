@@ -25,7 +25,7 @@ from blick_analysis.tree.reliability import ResampledTrees
 
 EPSILONS = (0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5)
 # Every tree from ratings has its lowest node put at height 0, and ratings crowd at the top of the
-# scale. Resampling cannot see what that does to β: benchmarks/verdicts.py shows that this covers it.
+# scale. Resampling cannot see what that does to β: by benchmarks/verdicts.py, this covers it.
 _TREE_MARGIN = 1.3
 _ENDS = ("low", "high")
 

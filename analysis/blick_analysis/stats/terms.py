@@ -4,12 +4,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import combinations, product
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from scipy.special import chdtrc
 
-from blick_analysis.arrays import Floats, Integers
+from blick_analysis.arrays import Booleans, Floats, Integers
 from blick_analysis.formats.taxonomy import MATCHES
 from blick_analysis.stats.contrasts import ALPHA, Test, compare, crossed, holm
 from blick_analysis.stats.factors import Factor, combined
@@ -41,15 +41,19 @@ class Pair(NamedTuple):
 
 
 class Confound(NamedTuple):
-    """Another factor that goes with the term. `p` holds it equal, or is NaN if nothing can."""
+    """Another factor that goes with the term, and the test with it held equal, if it can be."""
 
     factor: str
-    p: float
+    test: Test | None
+
+    @property
+    def may_explain(self) -> bool:
+        return self.test is None or not self.test.p < ALPHA
 
 
 @dataclass
 class Comparison:
-    """`design` is `between`, `within` or `mixed`, and `contrasts` their number: 1 gives a t test."""
+    """`design` is `between`, `within` or `mixed`. With 1 as `contrasts`, the test is a t test."""
 
     kind: str
     match: str
@@ -65,7 +69,7 @@ class Comparison:
 
     @property
     def differs(self) -> bool:
-        return self.p_corrected < ALPHA and not self.confound
+        return self.p_corrected < ALPHA and not (self.confound and self.confound.may_explain)
 
 
 @dataclass(frozen=True, eq=False)
@@ -105,17 +109,18 @@ class Term:
         return [_estimate(level, scores[:, at], None) for at, level in enumerate(levels)]
 
     def find_confound(self, comparison: Comparison, others: Sequence[Factor]) -> Confound | None:
-        """The first of the other factors that goes with this one, and may account for its effect."""
+        """Of the other factors that go with this one, that which leaves it the least effect."""
         if len(self.factors) > 1:
             return None
         (own,) = self.factors
+        found = []
         for other in others:
             if other is not own and self._goes_with(other, comparison.kind):
-                p = self._p_holding(other, comparison)
+                test = self._holding(other, comparison)
                 # A factor that only subdivides this one, or groups it, is no rival to it.
-                if p >= ALPHA or (np.isnan(p) and len(other.levels) == len(own.levels)):
-                    return Confound(other.name, p)
-        return None
+                if test or len(other.levels) == len(own.levels):
+                    found.append(Confound(other.name, test))
+        return max(found, key=lambda one: float(one.test.p) if one.test else 1, default=None)
 
     @property
     def _grouping(self) -> list[Factor]:
@@ -202,7 +207,7 @@ class Term:
         table = np.bincount(codes[used], minlength=count).reshape(-1, len(other.levels))
         return _associated(table, len(np.unique(self.trials.person[used])))
 
-    def _p_holding(self, other: Factor, comparison: Comparison) -> float:
+    def _holding(self, other: Factor, comparison: Comparison) -> Test | None:
         """The test again within each level of the other factor that allows it, taken together."""
         scores = self._scores(comparison.kind, [*self._grouping, other])
         scores = scores[:, :, MATCHES.index(comparison.match)]
@@ -211,19 +216,20 @@ class Term:
         weights = sizes[present].min(axis=0)
         weights = weights * (weights >= FEWEST_PEOPLE)
         if not weights.any():
-            return np.nan
+            return None
         own = crossed(*[int(present.sum())] * len(self._grouping)) @ np.eye(len(present))[present]
-        return float(_tested(scores, np.kron(own, weights / weights.sum()), self._by_person).p)
+        return _tested(scores, np.kron(own, weights / weights.sum()), self._by_person)
 
 
-def _enough(scores: Floats) -> Any:
-    return (~np.isnan(scores)).sum(axis=0).min(axis=1) >= FEWEST_PEOPLE
+def _enough(scores: Floats) -> Booleans:
+    return np.asarray((~np.isnan(scores)).sum(axis=0).min(axis=1) >= FEWEST_PEOPLE)
 
 
 def _tested(scores: Floats, contrast: Floats, covariate: Floats | None) -> Test:
-    """`scores` is people × levels × parts, and a level's value is its second part less its first."""
+    """`scores` is people × levels × parts. Of two parts, the second less the first counts."""
     parts = crossed(2) if scores.shape[-1] == 2 else crossed()
-    return compare(scores.reshape(len(scores), -1), np.kron(contrast, parts), covariate)
+    crossing = np.asarray(np.kron(contrast, parts), dtype=float)
+    return compare(scores.reshape(len(scores), -1), crossing, covariate)
 
 
 def _estimate(level: tuple[str, ...], scores: Floats, covariate: Floats | None) -> Estimate:

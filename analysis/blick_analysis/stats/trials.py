@@ -86,10 +86,11 @@ class Trials:
 
     def slopes(self, covariate: Floats, levels: Integers, count: int) -> Floats:
         """The same, for the slope of each person's rate on something that varies by trial."""
-        used = (self.asked > 0) * 1.0
+        used = (self.asked > 0).astype(float)
         x = used * np.nan_to_num(covariate - np.nanmean(covariate))[:, None]
         y = self.chosen / np.maximum(self.asked, 1)
-        n, sx, sy, sxx, sxy = (self.totals(v, levels, count) for v in (used, x, y, x * x, x * y))
+        parts: list[Floats] = [used, x, y, x * x, x * y]
+        n, sx, sy, sxx, sxy = (self.totals(part, levels, count) for part in parts)
         return ratio(n * sxy - sx * sy, (n * sxx - sx**2) * (n * sxx > sx**2 * (1 + 1e-9)))
 
     def levels_where(self, wanted: Booleans) -> Integers:

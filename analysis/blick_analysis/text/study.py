@@ -8,10 +8,11 @@ from typing import Any
 import pandas as pd
 
 from blick_analysis.dataset.loading import is_simulated, read_study
-from blick_analysis.dataset.selection import conditions, select
+from blick_analysis.dataset.selection import conditions, exclusion_rules, select
 from blick_analysis.dataset.validation import checked_participants
 from blick_analysis.formats.errors import InputError
 from blick_analysis.formats.folder import Folder
+from blick_analysis.formats.rules import Rules, parse_rules
 from blick_analysis.formats.wording import count, listing
 from blick_analysis.output import save_figures, save_json, save_tables
 from blick_analysis.report.page import render
@@ -30,7 +31,8 @@ def fit_study(
     dataset_path: Path,
     out: Path,
     *,
-    where: list[tuple[str, str]],
+    where: Rules,
+    exclude: Rules = (),
     vectors: str | None,
     train: Path | None,
 ) -> None:
@@ -41,8 +43,9 @@ def fit_study(
     listed = None
     if folder.table_name("participants"):
         listed = probe_ratings.read_table(folder, "participants", ["participant"])
-    selection = select(checked_participants(listed, ratings), where)
-    ratings = ratings[ratings["participant"].isin(selection.kept["participant"])]
+    rules = [*exclusion_rules(study), *parse_rules(exclude)]
+    selection = select(checked_participants(listed, [ratings]), where, rules)
+    ratings = selection.answers(ratings)
     if ratings.empty:
         raise InputError(
             "There are no ratings to analyse. Previews and excluded or unfinished participants "
@@ -66,11 +69,18 @@ def fit_study(
     scores = {name: _score(readings, name) for name in [*cosines, *[PEOPLE] * (len(people) > 0)]}
     if (raters := probes["n"].median()) < FEW_RATERS:
         notes.append(f"The figures are noisy: a typical mean has {count(int(raters), 'rating')}.")
+    for rule, removed in selection.by_rule.items():
+        notes.append(f"Excluded because {rule.in_words}: {count(removed, 'participant')}.")
 
     simulated = is_simulated(study, selection.kept)
     results = {
         "simulated": simulated,
-        "options": {"where": conditions(where), "train": train and train.name, "seed": SEED},
+        "options": {
+            "where": conditions(where),
+            "exclude": list(map(str, rules)),
+            "train": train and train.name,
+            "seed": SEED,
+        },
         "participants": {
             "analysed": ratings["participant"].nunique(),
             "left_out": selection.left_out,

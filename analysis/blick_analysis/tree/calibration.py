@@ -46,7 +46,7 @@ def calibrate(given: Judgments) -> Calibration | None:
     means = np.where(known, means, means[known].mean())
     spreads = np.where(known, spreads, spreads[known].mean())
     scores = (ratings - means[given.rater]) / spreads[given.rater]
-    weights, noise, likeness = _agreement(given, scores, known, (known | ~enough) * 1.0)
+    weights, noise, likeness = _agreement(given, scores, known, (known | ~enough).astype(float))
 
     stretch = (spreads.mean() / spreads)[given.rater]
     pull = weights[given.rater] * stretch

@@ -1,5 +1,7 @@
 """From ratings to the one similarity of each pair that is clustered."""
 
+from typing import Any
+
 import numpy as np
 from scipy.sparse import csr_array
 
@@ -25,12 +27,12 @@ class PairRatings:
         self.raters = len(given.per_rater)
         self.counts = given.pair_sums(np.ones(len(given.pair)))
         cells, shape = (given.pair, given.rater), (given.pairs, self.raters)
-        self._counts = csr_array((np.ones(len(given.pair)), cells), shape)
-        self._sums = csr_array((given.rating, cells), shape)
+        self._counts: Any = csr_array((np.ones(len(given.pair)), cells), shape)
+        self._sums: Any = csr_array((given.rating, cells), shape)
         self.calibration: Calibration | None = None
         complete = self._counts.nnz >= COMPLETE * self.raters * np.count_nonzero(self.counts)
         if not complete and (calibration := calibrate(given)):
-            sums = csr_array((calibration.ratings, cells), shape)
+            sums: Any = csr_array((calibration.ratings, cells), shape)
             means = ratio(sums @ calibration.weights, self._counts @ calibration.weights)
             # If some raters were given the alike pairs, and others the unlike, their means differ
             # for a reason. Evening them out then ruins the tree, and the plain means stay.
@@ -56,7 +58,7 @@ class PairRatings:
         values = np.where(self._counts @ everyone > 0, ratio(sums, totals), np.nan)
         # Other raters make another average rater, who uses the scale a little differently.
         usual = np.average(curves, 0, everyone)
-        return values + np.interp(values, usual, np.average(curves, 0, weights) - usual)
+        return np.asarray(values + np.interp(values, usual, np.average(curves, 0, weights) - usual))
 
     def _weights(self, counted: Floats | None) -> Floats:
         own = self.calibration.weights if self.calibration else np.ones(self.raters)

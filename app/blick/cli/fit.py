@@ -58,6 +58,9 @@ def _rules(
     help="Build the tree from these ratings, similarity matrix or data set.",
 )
 @click.option("--features", type=_FILE, help="Build the tree from these feature vectors.")
+@click.option(
+    "--models", multiple=True, type=_FILE, help="Also compare the MODELS of this Python file."
+)
 @click.option("--individual", is_flag=True, help="Also fit and score the model of individuals.")
 @click.option("--holdout", type=_PATH, help="Score the fitted models on this other data set.")
 @click.option("--epsilon", default=0.05, show_default=True, help="The likelihood's ε.")
@@ -72,6 +75,7 @@ def fit(
     dataset: Path,
     out: Path,
     where: list[Rule],
+    exclude: list[Rule],
     **options: Any,
 ) -> None:
     """Analyse DATASET (a folder or its zip) and write a report."""
@@ -89,14 +93,16 @@ def fit(
     if sentences:
         from blick_analysis.text.study import fit_study
 
-        fit_study(dataset, out, where=where, **applicable)
+        fit_study(dataset, out, where=where, exclude=exclude, **applicable)
     else:
         progress = sys.stderr.isatty()
         if progress or options["individual"]:
             click.echo(f"Analysing {click.format_filename(dataset)} ...", err=True)
         from blick_analysis import pipeline
 
-        results = pipeline.fit(dataset, where=where, progress=progress, **applicable)
+        results = pipeline.fit(
+            dataset, where=where, exclude=exclude, progress=progress, **applicable
+        )
         results.save(out, progress=progress)
         if results.simulated:
             click.echo("Simulated data: these answers were made by a program.\n")
