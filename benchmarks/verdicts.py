@@ -185,7 +185,8 @@ def main() -> int:
     parser.add_argument("--only", choices=parts)
     options = parser.parse_args()
     chosen = [parts[options.only]] if options.only else parts.values()
-    return int(not all([met for part in chosen for met in part(options.runs)]))
+    met = [each for part in chosen for each in part(options.runs)]
+    return int(not all(met))
 
 
 if __name__ == "__main__":

@@ -17,7 +17,7 @@ OFFERED = ["dalmatian-4", *DOGS, "cat", "car"]
 
 
 def study(people, trials, chance, seed=0):
-    """Each of `trials` is a dict of columns. `chance(person, trial)` is that of choosing the dogs."""
+    """`trials` are dicts of columns, and `chance(person, trial)` is that of choosing the dogs."""
     random, rows = np.random.default_rng(seed), []
     for person in people.to_dict("records"):
         for number, trial in enumerate(trials, 1):
@@ -77,7 +77,7 @@ def test_columns_of_people_and_trials_cross_and_a_number_is_a_covariate(crossed)
 
     text = repr(results)
     assert (
-        "The effect of teacher on the choice of basic-level matches after one example depended on hint"
+        "effect of teacher on the choice of basic-level matches after one example depended on hint"
         in text
     )
     assert "did not clearly change with age" in text

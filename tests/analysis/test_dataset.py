@@ -109,9 +109,12 @@ def test_where_takes_alternatives_and_can_ask_for_a_status(tables):
 @pytest.mark.parametrize(
     ("where", "message"),
     [
-        ({"grup": "a"}, "no column 'grup'. It has: participant, status"),
+        ({"grup": "a"}, "no column 'grup'.* has: participant, status"),
         ({"group": ["a", "c"]}, "group=c. The values are: a, b"),
-        ({"group": "b", "status": "preview"}, "No participant has group=b and status=preview"),
+        (
+            {"group": "b", "status": "preview"},
+            "no participant for whom group was b and status was preview",
+        ),
     ],
 )
 def test_a_condition_that_selects_nobody_is_an_error(tables, where, message):

@@ -13,8 +13,8 @@ KIND = {"|".join(examples): kind for kind, examples in made.example_sets()}
 CHOICES = made.choices(16)
 
 
-def analyse(choices, ratings=None, participants=None, study=None, **options):
-    return fit(Dataset(made.OBJECTS, choices, ratings, participants, study), draws=100, **options)
+def analyse(choices, rated=None, participants=None, study=None, **options):
+    return fit(Dataset(made.OBJECTS, choices, rated, participants, study), draws=100, **options)
 
 
 def method(results):
@@ -124,7 +124,7 @@ def test_the_method_counts_people_objects_and_raters_as_they_are():
 @pytest.mark.parametrize("seed", range(5))
 def test_the_methods_procedure_follows_the_trials(seed):
     random = np.random.default_rng(seed)
-    sizes = np.sort(random.choice(4, random.integers(1, 4), replace=False) + 1)
+    sizes = sorted(map(int, random.choice(4, random.integers(1, 4), replace=False) + 1))
     names, offered = ["dalmatian-1", "mutt", "pig", "toucan"], made.TEST[: 3 + seed]
     rows = [
         (person, size, "|".join(names[:size]), "car" * (size == sizes[0]) * (seed % 2), name, 1)
@@ -135,7 +135,7 @@ def test_the_methods_procedure_follows_the_trials(seed):
     columns = ["participant", "trial", "examples", "negative_examples", "object", "selected"]
     text = method(analyse(pd.DataFrame(rows, columns=columns)))
     shown = text.split("A trial showed ")[1].split(" example")[0]
-    assert [int(word.strip(",")) for word in shown.split() if word != "or"] == sizes.tolist()
+    assert [int(word.strip(",")) for word in shown.split() if word != "or"] == sizes
     assert f"analysed {len(sizes)} trial" in text
     assert f"asked about {len(offered)} objects" in text
     assert ("said not to be an example" in text) == bool(seed % 2)
