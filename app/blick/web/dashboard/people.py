@@ -11,10 +11,12 @@ from blick.monitoring.census import status_of
 from blick.monitoring.roster import STATUSES, Search, find_people
 from blick.participation.flags import flags_of
 from blick.participation.records import Participant, read_participant, read_record
+from blick.schedule.steps.view import Entry
 from blick.study.cells import cells
 from blick.web.dashboard import links, login
 from blick.web.dashboard.context import acting_on, looking_at, page_cursor, services
 from blick_analysis.formats.errors import InputError
+from blick_analysis.formats.taxonomy import LEVELS
 
 GONE = "There is no such participant. They may have withdrawn or been deleted."
 
@@ -100,11 +102,17 @@ def _person_page(name: str, code: str, resume_link: str | None = None) -> str:
         flags=flags_of(record, study),
         answers=record.view(study),
         pictures=study.pictures,
+        shows_matches=_shows_matches,
         entries=entries,
         resume_link=resume_link,
         local=links.only_this_computer(),
         max_reason=MAX_REASON_LENGTH,
     )
+
+
+def _shows_matches(entries: list[Entry]) -> bool:
+    groups = (group for entry in entries for group in entry.answered)
+    return any(mark in LEVELS for group in groups for _, mark in group.objects)
 
 
 def _still_here(name: str, code: str) -> Participant:
