@@ -6,7 +6,15 @@ from typing import Annotated, Any
 import msgspec
 import sqlalchemy as sa
 
-from blick.editing.contents import Content, Entry, Listing, folder_of, read_listing, stored_entry
+from blick.editing.contents import (
+    Content,
+    Entry,
+    Listing,
+    folder_holding,
+    folder_of,
+    read_listing,
+    stored_entry,
+)
 from blick.editing.documents import (
     ROWS,
     TABLES,
@@ -19,7 +27,7 @@ from blick.editing.documents import (
 )
 from blick.editing.drafts import draft_row
 from blick.editing.intake import check_listing, check_path
-from blick.study.folders import SETTINGS_FILE, StudyFile, StudyFolder
+from blick.study.folders import SETTINGS_FILE, StudyFolder
 from blick.study.texts import is_english
 from blick_analysis.formats.errors import InputError
 from blick_analysis.formats.grids import TABLE_ENDINGS
@@ -47,8 +55,10 @@ class Edit:
     revision: int
     files: dict[str, Entry | None] = field(default_factory=dict)
     contents: list[Content] = field(default_factory=list)
-    # What a field holds instead of what its change expected, by the change's place in the list.
-    conflicts: dict[int, Any] = field(default_factory=dict)
+    # The contents that the changed documents had.
+    outdated: list[str] = field(default_factory=list)
+    # The places in the list of the changes whose field holds something else by now.
+    conflicts: list[int] = field(default_factory=list)
     originals: dict[str, Tree] | None = None
 
 
@@ -70,14 +80,14 @@ def work_out(connection: sa.Connection, name: str, sent: bytes) -> Edit:
         found = _value_at(trees, change.path)
         if _row_is_gone(trees, change):
             if change.now is not None and not change.moves:
-                edit.conflicts[number] = None
+                edit.conflicts.append(number)
         elif change.moves or found == change.was != change.now:
             _put(trees, change, found if change.moves else change.now)
             changed.add(file)
         elif found != change.now:
-            edit.conflicts[number] = found
+            edit.conflicts.append(number)
     for file in sorted(changed):
-        _write(connection, edit, folder, file, trees[file])
+        _write(connection, edit, folder, listing, file, trees[file])
     check_listing({path: entry for path, entry in (listing | edit.files).items() if entry})
     if SETTINGS_FILE in changed and not _is_english(trees[SETTINGS_FILE]):
         edit.originals = _texts_if_english(folder, listing)
@@ -124,20 +134,25 @@ def _put(trees: Tree, change: Change, value: Tree) -> None:
 
 
 def _write(
-    connection: sa.Connection, edit: Edit, folder: StudyFolder, file: str, tree: Tree
+    connection: sa.Connection,
+    edit: Edit,
+    folder: StudyFolder,
+    listing: Listing,
+    file: str,
+    tree: Tree,
 ) -> None:
     old = real_path(folder, file)
     # A workbook is a CSV file from its first change.
     path = file.lower() if file.lower() in TABLES else old or file
     if old:
         edit.files[old] = None
+        edit.outdated += [listing[old].sha256] * is_document(file)
     if tree is None:
         return
     if is_document(file):
         content = written(file, tree, folder.read(old) if old else b"")
         # Nothing is stored that could not be opened again.
-        alone = StudyFolder("", {path: StudyFile(content.entry.size, lambda: content.data)})
-        read_document(alone, file, path, content.entry)
+        read_document(folder_holding("", {path: content.data}), file, path, content.entry)
         edit.files[path] = content.entry
         edit.contents.append(content)
     elif f"{path.lower().partition('.')[0]}.csv" in TABLES and path.lower().endswith(TABLE_ENDINGS):

@@ -5,13 +5,12 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import partial
 from hashlib import sha256
-from typing import Any
 
 import sqlalchemy as sa
-from sqlalchemy.dialects import postgresql, sqlite
 
 from blick.storage.database import Database
 from blick.storage.editor_tables import draft_files, source_files, version_files
+from blick.storage.statements import insert
 from blick.study.folders import StudyFile, StudyFolder
 from blick.study.stand_ins import served_form, source_digest
 
@@ -95,6 +94,10 @@ def folder_of(connection: sa.Connection, name: str, listing: Listing) -> StudyFo
     )
 
 
+def folder_holding(name: str, files: Mapping[str, bytes]) -> StudyFolder:
+    return StudyFolder(name, {p: StudyFile(len(d), partial(bytes, d)) for p, d in files.items()})
+
+
 def is_stand_in(entry: Entry) -> bool:
     return not entry.sha256.startswith(entry.digest)
 
@@ -107,13 +110,12 @@ def store_contents(database: Database, contents: Mapping[str, Content]) -> Listi
 
 
 def insert_contents(connection: sa.Connection, contents: Iterable[Content], now_ms: int) -> None:
-    dialect: Any = sqlite if connection.dialect.name == "sqlite" else postgresql
-    insert = dialect.insert(source_files).on_conflict_do_update(
+    statement = insert(connection, source_files).on_conflict_do_update(
         index_elements=["sha256"], set_={"stored_ms": now_ms}
     )
     for content in contents:
         described = {column.name: getattr(content.entry, column.name) for column in _DESCRIPTION}
-        connection.execute(insert, {**described, "stored_ms": now_ms, "data": content.data})
+        connection.execute(statement, {**described, "stored_ms": now_ms, "data": content.data})
 
 
 def _batches(contents: Iterable[Content]) -> Iterator[list[Content]]:

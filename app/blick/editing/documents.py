@@ -1,7 +1,7 @@
 """A study's settings, texts and tables as trees of fields, which can be changed one at a time.
 
-A page is its text. A TOML file is its tables. A table file is `{"columns": {name: true}, ROWS: {id:
-{column: cell}}}`, and a TOML list of tables, such as the questions, is `{ROWS: {id: table}}`.
+A page is its text, and a TOML file its tables. A list of tables there is `{ROWS: {id: table}}`.
+A table file is `{"columns": {name: true}, ROWS: {id: {column: cell}}}`.
 """
 
 import csv
@@ -23,8 +23,8 @@ from blick_analysis.formats.spreadsheet import escape
 from blick_analysis.formats.tables import column_name, find_table, read_rows
 
 ROWS = "#rows"
-# By what the editor calls each table, the columns by which its header is found.
-TABLES = {"objects.csv": ["object"], "trials.csv": [], "items.csv": ["item"]}
+# By what the editor calls each table, the columns of which one marks its header.
+TABLES = {"objects.csv": ["object"], "trials.csv": ["examples", "prompt"], "items.csv": ["item"]}
 _TOML_OR_PAGE = re.compile(r"(conditions/[^/]+/[^/]+/)?(study\.toml|texts\.toml|texts/.+\.md)")
 
 Tree = Any
@@ -55,32 +55,40 @@ def read_documents(folder: StudyFolder, listing: Listing) -> dict[str, Tree]:
 
 def read_document(folder: StudyFolder, name: str, path: str, entry: Entry) -> Tree:
     if name.lower() in TABLES:
-        return _read_table(folder.read(path), path, TABLES[name.lower()], entry)
+        return read_table(folder, name, path, entry)[0]
     if name.lower().endswith(".md"):
         return re.sub("\r\n?", "\n", decode(folder.read(path), path))
     tree = read_toml(folder, path)
     for key, value in tree.items():
         if _are_tables(value):
-            places = row_places(entry, key, range(1, len(value) + 1))
+            places = _row_places(entry, key, range(1, len(value) + 1))
             tree[key] = {ROWS: {row: value[number - 1] for row, number in places.items()}}
     return tree
 
 
-def row_places(entry: Entry, key: str, places: Iterable[int]) -> dict[str, int]:
+def _row_places(entry: Entry, key: str, places: Iterable[int]) -> dict[str, int]:
     """Each row's line in a table file, or its number in a TOML list, by its id."""
     # A file that came whole has ids that no change meant for another file can match.
     known = entry.row_places.get(key, {f"r{entry.sha256[:6]}{place}": place for place in places})
     return dict(sorted(known.items(), key=lambda item: item[1]))
 
 
-def _read_table(data: bytes, path: str, required: list[str], entry: Entry) -> Tree:
-    columns = find_table(grids(data, path), path, required).columns
+def read_table(
+    folder: StudyFolder, name: str, path: str, entry: Entry
+) -> tuple[Tree, dict[int, str]]:
+    """Its tree, and the id of the row on each line."""
+    data, marks = folder.read(path), TABLES[name.lower()]
+    readings = grids(data, path)
+    headings = {column_name(cell) for each in readings for _, cells in each.top for cell in cells}
+    required = [next((mark for mark in marks if mark in headings), marks[0])]
+    columns = find_table(readings, path, required).columns
     by_line = {row.line: row.cells for row in read_rows(data, path, required)}
+    ids = {line: row for row, line in _row_places(entry, "", by_line).items()}
     rows = {
         row: {column: cell for column, cell in by_line.get(line, {}).items() if cell}
-        for row, line in row_places(entry, "", by_line).items()
+        for line, row in ids.items()
     }
-    return {"columns": dict.fromkeys(filter(None, columns), True), ROWS: rows}
+    return {"columns": dict.fromkeys(filter(None, columns), True), ROWS: rows}, ids
 
 
 def written(name: str, tree: Tree, before: bytes) -> Content:
@@ -102,11 +110,12 @@ def table_bytes(lines: Iterable[Iterable[str]]) -> bytes:
     return out.getvalue().encode("utf-8" if out.getvalue().isascii() else "utf-8-sig")
 
 
-def _written_table(tree: Tree, required: list[str]) -> Content:
+def _written_table(tree: Tree, marks: list[str]) -> Content:
     rows = tree.get(ROWS, {})
     # A cell that one person filled outlasts another's removal of its column.
     in_use = (column for cells in rows.values() for column in cells)
-    columns = list(dict.fromkeys([*tree.get("columns", {}), *required, *in_use]))
+    columns = list(dict.fromkeys([*tree.get("columns", {}), *in_use]))
+    columns += [] if set(marks) & set(columns) else marks[:1]
     if any(not column or column != column_name(column) for column in columns):
         raise ValueError("not a column's name")
     lines = [[re.sub("\r\n?", "\n", cells.get(c, "")) for c in columns] for cells in rows.values()]

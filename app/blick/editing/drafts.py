@@ -8,7 +8,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from blick.editing.contents import Entry, Listing
-from blick.participation.catalogue import study_row
+from blick.participation.catalogue import EDITOR, study_row
 from blick.storage.editor_tables import draft_files, drafts
 from blick_analysis.formats.errors import InputError
 
@@ -25,10 +25,19 @@ def find_draft(connection: sa.Connection, name: str, *, lock: bool = False) -> A
     return connection.execute(query.with_for_update() if lock else query).first()
 
 
-def draft_row(connection: sa.Connection, name: str, *, lock: bool = False) -> Any:
-    if row := find_draft(connection, name, lock=lock):
-        return row
-    raise NoDraftError(f"There is no draft called {name}. Someone may have deleted it.")
+def draft_row(
+    connection: sa.Connection, name: str, *, lock: bool = False, key: str | None = None
+) -> Any:
+    row = find_draft(connection, name, lock=lock)
+    if row is None or key not in (None, row.key):
+        raise NoDraftError(f"The draft {name} is not there. Someone may have deleted it.")
+    return row
+
+
+def is_editable(connection: sa.Connection, name: str) -> bool:
+    """Not if the study comes from a folder, even one that took over a draft's name."""
+    study = study_row(connection, name)
+    return bool(find_draft(connection, name)) and (study is None or study.source == EDITOR)
 
 
 def list_drafts(connection: sa.Connection) -> list[Any]:

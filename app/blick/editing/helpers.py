@@ -39,6 +39,10 @@ class BusyError(Exception):
     """Nothing was done, and the same request may succeed shortly."""
 
 
+class OverworkedError(Exception):
+    """A helper was ended, with whatever else the helpers were doing."""
+
+
 class _Helpers:
     def __init__(self) -> None:
         self._places = threading.BoundedSemaphore(MAX_WAITING)
@@ -73,7 +77,7 @@ class _Helpers:
             return outcome.result()
         except BrokenProcessPool as error:
             self._dismiss()
-            raise BusyError("The work took too long, or too much memory.") from error
+            raise OverworkedError("The work took too long, or too much memory.") from error
 
     def _dismiss(self) -> None:
         with self._changing:

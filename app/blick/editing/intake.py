@@ -1,13 +1,13 @@
 """Which files a draft may hold, and the form in which they are kept."""
 
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from pathlib import PurePosixPath
 
-from blick.editing.contents import Content, Entry, content_of
-from blick.study.folders import MAX_DEPTH, StudyFile, StudyFolder
+from blick.editing.contents import Content, Entry, content_of, folder_holding
+from blick.study.folders import MAX_DEPTH, StudyFolder
 from blick.study.media import MAX_SERVED_BYTES, read_picture, read_recording
-from blick.study.stand_ins import served_form, stand_in
+from blick.study.stand_ins import source_digest, stand_in
 from blick_analysis.formats.errors import InputError
 from blick_analysis.formats.folder import is_clutter
 from blick_analysis.formats.tables import folded
@@ -37,10 +37,14 @@ def check_count(files: int) -> None:
         raise InputError(f"A study holds at most {MAX_FILES:,} files.")
 
 
+def check_size(entries: Iterable[Entry]) -> None:
+    if sum(entry.size for entry in entries) > MAX_STUDY_BYTES:
+        raise InputError(f"A study's files take at most {MAX_STUDY_BYTES // 10**6} MB in all.")
+
+
 def check_listing(listing: Mapping[str, Entry]) -> None:
     check_count(len(listing))
-    if sum(entry.size for entry in listing.values()) > MAX_STUDY_BYTES:
-        raise InputError(f"A study's files take at most {MAX_STUDY_BYTES // 10**6} MB in all.")
+    check_size(listing.values())
     _check_distinct(listing)
 
 
@@ -58,15 +62,22 @@ def kept_form(folder: StudyFolder, path: str) -> Content:
     if not path.lower().endswith(PICTURE_ENDINGS):
         return content_of(folder.read(path, MAX_SERVED_BYTES))
     asset = read_picture(folder, path)
-    if asset.name.endswith(".svg") and folder.files[path].size <= MAX_SERVED_BYTES:
-        return content_of(folder.files[path].read())
-    return content_of(stand_in(asset.name, served_form(asset.data) or asset.data))
+    return reduced(folder.files[path].read(), {asset.name: asset.data})
+
+
+def reduced(data: bytes, assets: Mapping[str, bytes]) -> Content:
+    """A stand-in, if one of the assets was made from this photograph or oversized drawing."""
+    digest = source_digest(data)
+    names = [f"{digest}.webp", *[f"{digest}.svg"] * (len(data) > MAX_SERVED_BYTES)]
+    return content_of(
+        next((stand_in(name, assets[name]) for name in names if name in assets), data)
+    )
 
 
 def uploaded(name: str, data: bytes, is_recording: bool) -> Content:
     """A single picture or recording, if participants could be sent it."""
     name = re.sub(r"[/\\]", "-", name)
-    folder = StudyFolder("", {name: StudyFile(len(data), lambda: data)})
+    folder = folder_holding("", {name: data})
     if is_recording:
         return content_of(read_recording(folder, name).data)
     if not name.lower().endswith(PICTURE_ENDINGS):

@@ -1,30 +1,28 @@
 """The files that each version was made from."""
 
-from dataclasses import replace
-
 import sqlalchemy as sa
 
-from blick.editing.contents import Listing, content_of, read_listing, store_contents
-from blick.editing.intake import PICTURE_ENDINGS, kept_form
+from blick.editing.contents import Listing, folder_of, read_listing, store_contents
+from blick.editing.intake import reduced
 from blick.participation.catalogue import study_row
 from blick.storage.database import Database
 from blick.storage.editor_tables import version_files
-from blick.study.folders import StudyFolder
+from blick.study.folders import SETTINGS_FILE, StudyFolder
 from blick.study.loading import LoadedStudy
+
+REBUILT = (
+    "# Rebuilt from the database, since this version was stored without its files.\n"
+    "# The original's comments are lost, and its pictures are as participants saw them.\n"
+)
 
 
 def keep_folder(database: Database, folder: StudyFolder, loaded: LoadedStudy, number: int) -> None:
-    """Store the files that the loader read, unless the version has its files already."""
+    """Store the files that the loader read, unless the version has its own already."""
     with database.read() as connection:
-        if read_listing(connection, folder.name, number):
+        kept = folder_of(connection, folder.name, read_listing(connection, folder.name, number))
+        if kept.files and not kept.read(SETTINGS_FILE).startswith(REBUILT.encode()):
             return
-    folder = replace(folder, served=loaded.assets.get)
-    contents = {
-        path: kept_form(folder, path)
-        if path.lower().endswith(PICTURE_ENDINGS)
-        else content_of(folder.files[path].read())
-        for path in sorted(folder.used)
-    }
+    contents = {path: reduced(folder.files[path].read(), loaded.assets) for path in folder.used}
     listing = store_contents(database, contents)
     with database.write() as connection:
         set_version_files(connection, folder.name, number, listing)
