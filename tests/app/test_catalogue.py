@@ -105,6 +105,19 @@ def test_what_the_editor_publishes_restores_and_archives_holds_on_every_server(
         assert title() == expected
 
 
+def test_an_archived_folder_stays_so_over_a_restart_and_can_be_opened_again(site, folder):
+    app = site("sentences")
+    prepare(app.location, (str(folder),))
+    with app.database.write() as connection:
+        set_archived(connection, "ours", True)
+    prepared = prepare(app.location, (str(folder),))
+    assert prepared.notes[0].startswith("ours is archived")
+    app.serve(*prepared.versions)
+    assert Visitor(app, "ours").enrol()[1]["error"] == "closed"
+    app.set(archived=False)
+    assert Visitor(app, "ours").enrol()[0] == 200
+
+
 def test_the_default_study_gives_way_to_the_editors_of_its_name(site, own_study):
     app = site("sentences")
     from_editor(app, own_study("order-effects", "classic"))

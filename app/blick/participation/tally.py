@@ -2,7 +2,7 @@
 
 The keys, with parts joined by |:
 
-    sum|KIND|MATCH, squares|KIND|MATCH, people|KIND|MATCH          rates in a cell
+    sum|CELL, squares|CELL, people|CELL                            see choice_rates
     finished, minutes|7.9, flag|NAME                               head counts
     condition|DESIGN|FACTOR=LEVEL|...                              head counts
     withdrawn, deleted                                             all that is kept of them
@@ -10,17 +10,16 @@ The keys, with parts joined by |:
 How often each pair was rated is in a table of its own, since there can be 100,000 pairs.
 """
 
-from collections import defaultdict
 from collections.abc import Mapping
 
 import sqlalchemy as sa
 
 from blick.participation.catalogue import Version
+from blick.participation.choice_rates import choice_totals
 from blick.participation.records import Record
 from blick.schedule.steps import Rate
 from blick.storage.statements import insert
 from blick.storage.tables import pair_counts, studies
-from blick_analysis.formats.taxonomy import example_kind, match_level
 
 
 def count_finisher(connection: sa.Connection, record: Record, version: Version, sign: int) -> None:
@@ -37,17 +36,7 @@ def count_finisher(connection: sa.Connection, record: Record, version: Version, 
 
 
 def _contribution(record: Record, version: Version) -> dict[str, float]:
-    study = version.study
-    choices: dict[str, list[bool]] = defaultdict(list)
-    for step, names, chosen in record.judgments():
-        examples = [study.objects[name] for name in names]
-        kind = example_kind(examples)
-        for name in step.objects:
-            choices[f"{kind}|{match_level(study.objects[name], examples)}"].append(name in chosen)
-    amounts: dict[str, float] = {}
-    for cell, selected in choices.items():
-        rate = sum(selected) / len(selected)
-        amounts |= {f"sum|{cell}": rate, f"squares|{cell}": rate**2, f"people|{cell}": 1}
+    amounts = choice_totals(record, version.study)
     person = record.participant
     tenths = round(((person.finished_ms or person.last_seen_ms) - person.started_ms) / 6000)
     condition = "|".join(f"{factor}={level}" for factor, level in sorted(person.conditions.items()))

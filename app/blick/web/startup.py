@@ -55,7 +55,8 @@ def prepare(location: Location, names_or_paths: tuple[str, ...], replace: bool =
         for (folder, loaded), publication in zip(given, publications, strict=True):
             keep_folder(database, folder, loaded, publication.number)
         notes = [f"{each.name}: {note}" for each in publications for note in each.consequences]
-        versions = {row.name: row.version for row in rows if is_served(row, names)}
+        # With those that are named and archived, which the dashboard may open again.
+        versions = {r.name: r.version for r in rows if r.name in names or is_served(r, names)}
         return Prepared(str(database), versions, (*notes, *_left_out(rows, names)))
 
 
