@@ -6,7 +6,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from PIL.Image import Image
 
+from blick_analysis.formats.evidence import Evidence
 from blick_analysis.formats.taxonomy import KINDS, MIXED
+from blick_analysis.formats.wording import listing
+from blick_analysis.models.paper import LABELS
 from blick_analysis.output import data_url, plain
 from blick_analysis.stats.cells import Answers, ratio
 from blick_analysis.tree.layout import lay_out
@@ -24,7 +27,8 @@ def explorer_data(results: "Results") -> dict[str, Any]:
     beta = results.summary.model("bayes_basic")["beta"] if results.summary else np.nan
     data = {
         "epsilon": results.options["epsilon"],
-        "beta": 1.0 if np.isnan(beta) else beta,
+        "beta": beta,
+        "models": list(LABELS.items()),
         "nodes": [
             {
                 "parent": tree.parents[node],
@@ -56,14 +60,28 @@ def _trials(answers: Answers) -> list[dict[str, Any]]:
     commonest = np.argsort(-np.bincount(answers.sets, asked), kind="stable")[:MOST_TRIALS]
     kinds = (*KINDS, MIXED)
     return [
-        {
-            "examples": sets[s].examples,
-            "n": sets[s].teacher_examples,
-            "kind": answers.kind_labels.get(sets[s].kind, "mixed"),
-            "chosen": [(answers.objects[q], rates[q]) for q in np.flatnonzero(answers.sets == s)],
-        }
+        _evidence(
+            sets[s]
+            if isinstance(sets[s], Evidence)
+            else Evidence(sets[s].examples, teacher_examples=sets[s].teacher_examples)
+        )  # type: ignore[arg-type]
+        | {"chosen": [(answers.objects[q], rates[q]) for q in np.flatnonzero(answers.sets == s)]}
         for s in sorted(commonest, key=lambda s: (kinds.index(sets[s].kind), s))
     ]
+
+
+def _evidence(shown: Evidence) -> dict[str, Any]:
+    ignored = [f"named alternative {name}" for name in shown.contrast_examples]
+    ignored += [f"unnamed alternative {name}" for name in shown.unnamed_examples]
+    notes = [f"not {name}" for name in shown.negative_examples] + ignored
+    notes += ["learner picked"] * (shown.n < len(set(shown.examples)))
+    return {
+        "label": "; ".join([", ".join(shown.examples), *notes]),
+        "examples": sorted(set(shown.examples)),
+        "negatives": sorted(set(shown.negative_examples)),
+        "ignored": listing(ignored),
+        "n": shown.n,
+    }
 
 
 def _picture_url(picture: Image) -> str:

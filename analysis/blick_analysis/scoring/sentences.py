@@ -50,6 +50,8 @@ def ranking(entries: Entries, folds: Folds, verdict: Verdict | None) -> list[str
             f"the fewest bits per trial ({bits(best)}), but is not clearly ahead of "
             f"{_named(entries[name] for name in verdict.close)}."
         )
+        if len(verdict.close) + 1 < sum(one.role == "theory" for one in entries.values()):
+            found += " The other theories are clearly behind it."
     table = entries["table"]
     if clearly_better(table, best, folds):
         found += (
