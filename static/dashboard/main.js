@@ -13,6 +13,14 @@ function offerCopying(button) {
   });
 }
 
+/** The server hangs up on a body that is too large, and a browser may then show no reply. */
+function limitSize(input) {
+  input.addEventListener("change", () => {
+    const tooLarge = input.files[0]?.size > input.dataset.mostBytes;
+    input.setCustomValidity(tooLarge ? input.dataset.tooLarge : "");
+  });
+}
+
 /** `blick demo` opens the page with its throwaway login in the fragment. */
 function enterDemo(form) {
   const login = new URLSearchParams(location.hash.slice(1));
@@ -28,5 +36,6 @@ for (const line of document.querySelectorAll(".address")) {
 rememberWishes();
 downloadWhatIsReady();
 document.querySelectorAll("[data-copy]").forEach(offerCopying);
+document.querySelectorAll("[data-most-bytes]").forEach(limitSize);
 document.querySelectorAll("form[data-demo]").forEach(enterDemo);
 if (document.querySelector("[data-live]:not(#heading)")) keepUpToDate(downloadWhatIsReady);

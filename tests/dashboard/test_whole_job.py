@@ -169,6 +169,9 @@ def test_from_the_first_password_to_the_archived_data(serve, browser, tmp_path):
         "3,worker-4,TIMED-OUT\n"
     )
     me.click("Payments")
+    (huge := tmp_path / "huge.csv").write_bytes(bytes(6_000_000))
+    me.type("submissions", str(huge))
+    assert "over 5.0 MB" in me.find("[type=file]").get_property("validationMessage")
     me.type("submissions", str(export))
     me.click("Check")
     assert me.find("#to-approve").get_attribute("value") == "worker-3"

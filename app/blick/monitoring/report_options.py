@@ -44,12 +44,14 @@ class ReportOptions:
 
 @dataclass(frozen=True)
 class Offer:
-    # Columns with their descriptions.
-    comparisons: dict[str, str]
+    """All options but exclusions are about choices after examples."""
+
     # Those that a rule may name.
     columns: list[str]
-    raters: list[str]
-    individual: bool
+    # Columns with their descriptions.
+    comparisons: dict[str, str] = field(default_factory=dict)
+    raters: list[str] = field(default_factory=list)
+    individual: bool = False
 
     def check(self, options: ReportOptions) -> None:
         if len(options.by) > MAX_COMPARISONS:
@@ -76,26 +78,27 @@ def read_offer(connection: sa.Connection, catalogue: Catalogue, study: Study) ->
     versions = [catalogue.version(connection, study.name, number).study for number in numbers]
     columns = {column.name: column.description for column in codebook(versions)[PARTICIPANTS_FILE]}
     factors = {factor["name"]: factor["description"] for factor in compared_factors(versions)}
+    if not any(map(has_plots, versions)):
+        return Offer(list(columns | factors))
     covariates = [
         *(q.name for each in versions for q in each.settings.questions if q.type not in _UNGROUPED),
         *(name for each in versions for name in each.settings.recruitment.keep_parameters),
         *["version"] * (len(versions) > 1),
         "touch",
     ]
-    chooses = any(map(has_plots, versions))
     others = sa.select(studies.c.name, studies.c.version).where(studies.c.name != study.name)
     return Offer(
-        factors | {name: columns[name] for name in covariates if name in columns},
         list(columns | factors),
+        factors | {name: columns[name] for name in covariates if name in columns},
         raters=[
             name
             for name, number in sorted(connection.execute(others).all())
             if _rates_objects_of(study, catalogue.version(connection, name, number).study)
         ],
-        individual=chooses,
+        individual=True,
     )
 
 
 def _rates_objects_of(study: Study, other: Study) -> bool:
     needed = {item.rated_as or item.name for item in study.objects.values()}
-    return bool(needed and rated_objects(other)) and needed <= other.objects.keys()
+    return bool(rated_objects(other)) and needed <= other.objects.keys()

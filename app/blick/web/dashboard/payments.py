@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from flask import Blueprint, flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
-from blick.monitoring.submissions import read_submissions, review
+from blick.monitoring.submissions import Review, read_submissions, review
 from blick.participation.records import Participant, read_participant
-from blick.web.dashboard.context import acting_on, looking_at, services
+from blick.web.dashboard.context import Subject, acting_on, looking_at, services
 from blick.web.dashboard.uploads import accepts
 from blick_analysis.formats.errors import InputError
 from blick_analysis.formats.wording import count
@@ -20,7 +20,7 @@ blueprint = Blueprint("payments", __name__, url_prefix="/studies/<name>/payments
 @blueprint.get("")
 def page(name: str) -> ResponseReturnValue:
     with looking_at(name) as (_, subject):
-        return render_template("payments.html", subject=subject, review=None)
+        return _page(subject)
 
 
 @blueprint.post("")
@@ -33,7 +33,7 @@ def check(name: str) -> ResponseReturnValue:
         submissions = read_submissions(file.read(), (file.filename or "")[:100])
         with looking_at(name) as (connection, subject):
             found = review(connection, name, submissions)
-        return render_template("payments.html", subject=subject, review=found)
+        return _page(subject, found)
     return redirect(url_for(".page", name=name), 303)
 
 
@@ -50,6 +50,12 @@ def confirm(name: str) -> ResponseReturnValue:
             outcome += " Files that you downloaded earlier still hold the deleted answers."
         flash(outcome if deleted or freed else "Nobody was left to delete or free.")
     return redirect(url_for(".page", name=name), 303)
+
+
+def _page(subject: Subject, found: Review | None = None) -> str:
+    return render_template(
+        "payments.html", subject=subject, review=found, most_bytes=MAX_EXPORT_BYTES
+    )
 
 
 def _ticked(name: str, field: str) -> Iterator[Participant]:
