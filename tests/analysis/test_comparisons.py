@@ -88,6 +88,14 @@ def test_columns_of_people_and_trials_cross_and_a_number_is_a_covariate(crossed)
     assert "forest" not in figures
 
 
+def test_one_old_participant_makes_no_effect_of_age():
+    people = made.participants(30, age=[*range(18, 47), 90])
+    choices = study(people, [{}], lambda person, _: person["age"] == 90)
+    found = main(analyse(choices, people, by="age"))["age"]
+    assert found["p"] < 0.001
+    assert not found["clear"]
+
+
 def test_a_trials_number_is_a_covariate_within_people():
     people = made.participants(20)
     choices = study(people, [{"delay": n} for n in range(14)], lambda _, t: t["delay"] / 14)
@@ -145,7 +153,7 @@ def test_a_factor_that_only_goes_with_the_cause_gets_no_verdict():
     found = main(results)
     assert found["labels"]["p"] < 0.001
     assert not found["labels"]["clear"]
-    assert "With order held equal, there is no clear effect" in repr(results)
+    assert "since it goes with labels in these data, there is no clear effect" in repr(results)
     assert "changes together with version" in repr(results)
 
 
@@ -176,7 +184,10 @@ def test_exclusions_are_counted_and_the_results_given_both_ways(crossed):
         "teacher=expert": 18,
         "age>99": 0,
     }
-    assert "We excluded 22 (age was under 22: 4; teacher was expert: 18)." in methods(results)[0][1]
+    assert (
+        "22 in all: 4 for whom age was under 22, then 18 for whom teacher was expert"
+        in methods(results)[0][1]
+    )
     assert (
         found["before_exclusions"]["comparisons"]
         == analyse(*crossed, by="hint").to_json()["comparisons"]

@@ -1,7 +1,6 @@
 """Generalization as the paper draws it: four bars for each kind of example set."""
 
 from collections.abc import Mapping
-from itertools import compress
 from math import ceil
 
 import numpy as np
@@ -12,85 +11,104 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
-from blick_analysis.arrays import Floats
+from blick_analysis.arrays import Integers
 from blick_analysis.figures.style import (
     FULL_WIDTH,
     GREY,
     INK,
     MATCH_COLOURS,
-    MODEL_LABELS,
     new_figure,
     shortened,
     style,
 )
-from blick_analysis.formats.taxonomy import KINDS, MATCHES
+from blick_analysis.formats.taxonomy import MATCHES
 from blick_analysis.formats.wording import defined, proportion, significant
-from blick_analysis.models.paper import MODELS
-from blick_analysis.stats.cells import CELLS
+from blick_analysis.models.paper import LABELS, MODELS
 from blick_analysis.stats.summary import Summary
 
-_X = np.array([5 * KINDS.index(kind) + MATCHES.index(match) for kind, match in CELLS])
 _PEOPLE = {"marker": "o", "markersize": 3, "markerfacecolor": "white", "markeredgewidth": 0.8}
 
 
 @style()
 def overall(summary: Summary) -> Figure:
-    figure, (axes,) = _panels([""], summary.answers.kind_labels, columns=1, height=1.9)
-    cells = summary.generalization
+    kinds = _kinds(summary)
+    figure, (axes,) = _panels([""], kinds, columns=1 if len(kinds) > 2 else 2, height=1.9)
+    cells = _of_kinds(summary.generalization, kinds)
     _observed(axes, cells)
     for test in summary.gradient[summary.gradient["significant"]].to_dict("records"):
-        cell = CELLS.index((test["kind"], test["farther"]))
+        cell = len(MATCHES) * list(kinds).index(test["kind"]) + MATCHES.index(test["farther"])
         top = np.fmax(cells["mean"].iloc[cell], cells["high"].iloc[cell])
-        axes.text(_X[cell], top - 0.01, "*", ha="center", va="bottom", size=11)
+        axes.text(_places(cells)[cell], top - 0.01, "*", ha="center", va="bottom", size=11)
     return figure
 
 
 @style()
-def parts(tables: Mapping[str, pd.DataFrame], kind_labels: Mapping[str, str]) -> Figure:
+def parts(tables: Mapping[str, pd.DataFrame], summary: Summary) -> Figure:
     """A panel for each domain or group."""
-    columns = 1 if len(tables) <= 3 else 2
-    figure, panels = _panels(list(tables), kind_labels, columns=columns, height=1.15)
+    kinds = _kinds(summary)
+    columns = (
+        min(len(tables), 4) if len(kinds) == 1 else 1 if len(tables) <= 3 and len(kinds) > 2 else 2
+    )
+    figure, panels = _panels(list(tables), kinds, columns=columns, height=1.15)
     for axes, cells in zip(panels, tables.values(), strict=True):
-        _observed(axes, cells)
+        _observed(axes, _of_kinds(cells, kinds))
     return figure
 
 
 @style()
-def models(summary: Summary, *, simulated: bool) -> Figure:
-    titles = [MODEL_LABELS[name] for name in MODELS]
+def models(summary: Summary, *, simulated: bool, judged: bool) -> Figure:
+    """R² and β are printed if the data are enough to have them `judged`."""
+    titles = [LABELS[name] for name in MODELS]
     observed = "Simulated" if simulated else "People"
-    figure, panels = _panels(
-        titles, summary.answers.kind_labels, columns=2, height=1.35, points=observed
-    )
-    cells = summary.generalization
+    kinds = _kinds(summary)
+    figure, panels = _panels(titles, kinds, columns=2, height=1.35, points=observed)
+    cells = _of_kinds(summary.generalization, kinds)
+    x = _places(cells)
     for axes, name in zip(panels, MODELS, strict=True):
-        _bars(axes, cells[name].to_numpy())
-        axes.vlines(_X, cells["low"], cells["high"], color=INK, linewidth=0.8)
-        axes.plot(_X, cells["mean"], linestyle="", color=INK, clip_on=False, **_PEOPLE)  # type: ignore[arg-type]
+        _bars(axes, cells, name)
+        axes.vlines(x, cells["low"], cells["high"], color=INK, linewidth=0.8)
+        axes.plot(x, cells["mean"], linestyle="", color=INK, clip_on=False, **_PEOPLE)  # type: ignore[arg-type]
         fit = summary.model(name)
         beta = f"β = {significant(fit['beta'])},  " if defined(fit["beta"]) else ""
         label = f"{beta}R² = {proportion(fit['r2'])}"
-        axes.text(0, 1, label, transform=axes.transAxes, va="bottom", size=7.5)
+        if judged:
+            axes.text(0, 1, label, transform=axes.transAxes, va="bottom", size=7.5)
     return figure
 
 
+def _kinds(summary: Summary) -> dict[str, str]:
+    """The labels of the kinds of examples that anyone met."""
+    cells, labels = summary.generalization, summary.answers.kind_labels
+    return {kind: labels[kind] for kind in cells["kind"][cells["n"] > 0]} or labels
+
+
+def _of_kinds(cells: pd.DataFrame, kinds: Mapping[str, str]) -> pd.DataFrame:
+    return cells[cells["kind"].isin(list(kinds))]
+
+
+def _places(cells: pd.DataFrame) -> Integers:
+    """With a gap after each kind's bars."""
+    return np.arange(len(cells)) + np.arange(len(cells)) // len(MATCHES)
+
+
 def _observed(axes: Axes, cells: pd.DataFrame) -> None:
-    _bars(axes, cells["mean"].to_numpy())
-    axes.vlines(_X, cells["low"], cells["high"], color=INK, linewidth=0.9)
+    _bars(axes, cells, "mean")
+    axes.vlines(_places(cells), cells["low"], cells["high"], color=INK, linewidth=0.9)
     darkest = cells[::4]  # Over these bars, only white shows.
-    axes.vlines(_X[::4], darkest["low"], darkest["mean"], color="white", linewidth=1)
+    axes.vlines(_places(cells)[::4], darkest["low"], darkest["mean"], color="white", linewidth=1)
 
 
-def _bars(axes: Axes, heights: Floats) -> None:
+def _bars(axes: Axes, cells: pd.DataFrame, column: str) -> None:
+    places, heights = _places(cells), cells[column].to_numpy()
     shown = heights > 0
     outlines = [
         [(x - 0.45, 0), (x - 0.45, height), (x + 0.45, height), (x + 0.45, 0)]
-        for x, height in zip(_X[shown], heights[shown], strict=True)
+        for x, height in zip(places[shown], heights[shown], strict=True)
     ]
-    colours = [MATCH_COLOURS[match] for _, match in compress(CELLS, shown)]
+    colours = [MATCH_COLOURS[match] for match in cells["match"][shown]]
     axes.add_collection(PolyCollection(outlines, facecolors=colours, linewidths=0))
     # An empty cell must not look like a rate of zero.
-    for xs, missing in zip(_X.reshape(4, 4), np.isnan(heights).reshape(4, 4), strict=True):
+    for xs, missing in zip(places.reshape(-1, 4), np.isnan(heights).reshape(-1, 4), strict=True):
         marks = [(xs.mean(), "no trials")] if missing.all() else [(x, "×") for x in xs[missing]]
         for x, text in marks:
             axes.text(x, 0.04, text, ha="center", size=6.5, color=GREY)
@@ -116,9 +134,11 @@ def _panels(
         bottom = total - legend - (row + 1) * (above + height + below) + below
         x = left + column * (width + gap)
         axes = figure.add_axes((x / FULL_WIDTH, bottom / total, width / FULL_WIDTH, height / total))
-        axes.set(xlim=(-0.9, 18.9), ylim=(0, 1.08))
-        axes.set_xticks(np.arange(4) * 5 + 1.5, [kind_labels[kind] for kind in KINDS])
-        axes.tick_params("x", length=0, pad=4, labelsize=8 if columns == 1 else 6.5)
+        axes.set(xlim=(-0.9, 5 * len(kind_labels) - 1.1), ylim=(0, 1.08))
+        axes.set_xticks(np.arange(len(kind_labels)) * 5 + 1.5, list(kind_labels.values()))
+        axes.tick_params(
+            "x", length=0, pad=4, labelsize=8 if columns * len(kind_labels) <= 4 else 6.5
+        )
         axes.set_yticks([0, 0.5, 1], ["0", ".5", "1"])
         axes.spines["left"].set_bounds(0, 1)
         axes.grid(axis="y")

@@ -9,14 +9,13 @@ from blick_analysis.figures.style import (
     FULL_WIDTH,
     GREY,
     INK,
-    MODEL_LABELS,
     PALETTE,
     new_figure,
     shortened,
     style,
 )
 from blick_analysis.formats.wording import decimal, defined
-from blick_analysis.models.paper import MODELS
+from blick_analysis.models.paper import LABELS, MODELS
 from blick_analysis.stats.groups import Groups
 from blick_analysis.stats.summary import Summary
 
@@ -62,7 +61,7 @@ def sensitivity(table: pd.DataFrame, epsilon: float) -> Figure:
     axes = figure.add_axes((0.09, 0.19, 0.58, 0.72))
     x = np.log10(table["epsilon"].to_numpy())
     for name, colour, marker in zip(MODELS, PALETTE, "os^D", strict=False):
-        axes.plot(x, table[name], marker=marker, color=colour, label=MODEL_LABELS[name])
+        axes.plot(x, table[name], marker=marker, color=colour, label=LABELS[name])
     axes.axvline(np.log10(epsilon), color=GREY, linewidth=0.6, linestyle="--", zorder=0)
     axes.set_xticks(x, [f"{value:g}" for value in table["epsilon"]])
     axes.set(xlabel="ε (logarithmic scale)", ylabel="R²")

@@ -32,12 +32,6 @@ MATCH_COLOURS = {
     "superordinate": "#a9d3ec",
     "nonmatch": "#b8b2a7",
 }
-MODEL_LABELS = {
-    "bayes": "Bayes",
-    "bayes_basic": "Bayes with basic-level bias",
-    "similarity": "Similarity (no size principle)",
-    "rule": "Rule (no hypothesis averaging)",
-}
 
 _SETTINGS: dict[Any, Any] = {
     "font.family": ["sans-serif", "DejaVu Sans"],

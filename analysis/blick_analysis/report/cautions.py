@@ -11,7 +11,7 @@ from blick_analysis.formats.wording import count, listing, percent, proportion
 from blick_analysis.models.paper import BETA_RANGE
 from blick_analysis.report.verdicts import FEW_PARTICIPANTS, why_no_fit
 from blick_analysis.stats.cells import CELLS
-from blick_analysis.stats.factors import TRAITS, USUAL_FACTORS
+from blick_analysis.stats.factors import USUAL_FACTORS
 from blick_analysis.stats.summary import Summary
 from blick_analysis.stats.terms import FEWEST_PEOPLE
 from blick_analysis.stats.trials import ExampleSet
@@ -85,6 +85,8 @@ def _about_terms(analysis: Analysis) -> Iterator[str]:
 
 def _about_pooling(analysis: Analysis, summary: Summary) -> Iterator[str]:
     answers, people = summary.answers, analysis.analysed
+    counted = np.compress(~np.isnan(answers.rates()).all(axis=1), answers.participants)
+    people = people[people["participant"].isin(counted)]
     sets = list(zip(answers.example_sets, answers.in_cells, strict=True))
     used = [one for one, counts in sets if counts]
     if apart := _unusual([one for one, counts in sets if not counts and one.kind != "mixed"]):
@@ -95,27 +97,20 @@ def _about_pooling(analysis: Analysis, summary: Summary) -> Iterator[str]:
     if unusual := _unusual(used):
         yield f"Unlike the paper's, some of the 16 cells come from trials with {unusual}."
 
-    counted = answers.in_cells[answers.trials.shown]
-    factors = [f for f in analysis.conditions.factors["choices"] if f.name not in TRAITS]
+    factors = analysis.conditions.factors["choices"]
+    kinds = answers.trials.levels_where(answers.in_cells)
     pooled = [
-        f.name
-        for f in factors
-        if f.origin != "asked" and np.ptp(f.codes[counted] if counted.any() else 0)
+        _TRAITS.get(f.name, f.name) for f in factors if f.origin != "asked" and f.varies(kinds)
     ]
-    known = {factor.name for factor in factors}
     pooled += [
         name
         for name in (*USUAL_FACTORS, "version", "study", "experiment")
-        if name in people and name not in known and people[name].nunique() > 1
+        if name in people and people[name].nunique() > 1 and all(f.name != name for f in factors)
     ]
-    kinds = {one.kind for one in used}
-    for trait, words in _TRAITS.items():
-        varies = len({(one.kind, one.traits[trait]) for one in used}) > len(kinds)
-        pooled += [words] * (varies and not (trait == "picked_by" and "sampling" in known))
     if pooled:
         yield (
             f"The cells, R², β and d pool trials that differ in {listing(pooled, 12)}. "
-            "To see one of these apart, name it with --by, or choose a level with --where."
+            "To see them apart, use --by or --where."
         )
 
 

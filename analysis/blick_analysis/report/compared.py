@@ -43,6 +43,34 @@ class TermWording:
         clear = [one for one in self.term.comparisons if one.differs and not one.main]
         return [*map(self.sentence, self.term.main), *filter(None, [self._elsewhere(clear)])]
 
+    @property
+    def finding(self) -> str:
+        """Of several main tests, those without a clear effect share one short sentence."""
+        main = self.term.main
+        if len(main) == 1:
+            return " ".join(self.sentences)
+        unclear = [f"{self.measure(one)} ({self.brief(one)})" for one in main if not one.differs]
+        what = "interaction" if len(self.term.factors) > 1 else "effect"
+        rest = f"There was no clear {what} of {self.title} for {listing(unclear, 4)}." * bool(
+            unclear
+        )
+        clear = [self.sentence(one) for one in main if one.differs]
+        return " ".join(filter(None, [*clear, rest, *self.sentences[len(main) :]]))
+
+    def brief(self, one: Comparison) -> str:
+        test, parts = one.test, []
+        if defined(test.low):
+            low, high = self.points(test.low), self.points(test.high)
+            parts.append(f"{self.points(test.difference)} points, 95% interval {low} to {high}")
+        parts.append(p_equals(test.p))
+        if test.p < ALPHA and not one.p_corrected < ALPHA:
+            parts.append(f"corrected {p_equals(one.p_corrected)}")
+        elif one.confound and one.confound.may_explain:
+            parts.append(f"but it goes with {one.confound.factor}")
+        elif one.p_corrected < ALPHA <= one.p_by_rank:
+            parts.append(f"by ranks {p_equals(one.p_by_rank)}")
+        return "; ".join(parts)
+
     def measure(self, one: Comparison) -> str:
         if self.term.outcome == "typicality":
             return "the mean rating"
@@ -144,7 +172,7 @@ class TermWording:
         size = f"{self.points(test.difference)} points, " if defined(test.difference) else ""
         effect = "there is no clear effect" if one.confound.may_explain else "the effect remains"
         return (
-            f"In these data {self.title} goes with {other}. With {other} held equal, {effect} "
+            f"With {other} held equal, since it goes with {self.title} in these data, {effect} "
             f"({size}{p_equals(test.p)})."
         )
 
@@ -159,6 +187,8 @@ class TermWording:
                 if clear and not many
                 else ""
             )
+        if one.p_corrected < ALPHA:
+            return f"That rests on a few extreme values: by their ranks, {p_equals(one.p_by_rank)}."
         if one.test.p < ALPHA:
             return "That does not survive the correction for the number of tests."
         tests = [pair.test for pair in one.pairs] or [one.test]
@@ -204,15 +234,15 @@ def compared(analysis: Analysis) -> list[str]:
     for wording in worded_terms(analysis):
         term = wording.term
         if term.origin != "found" or (wording.figure != "comparisons" and len(term.main) == 1):
-            sentences.append(" ".join(wording.sentences))
+            sentences.append(wording.finding)
         elif clear := [one for one in term.comparisons if one.differs]:
             sentences.append(" ".join(map(wording.sentence, [o for o in clear if o.main] or clear)))
         else:
             quiet.append(wording.title)
     if quiet:
         sentences.append(
-            f"The data also vary in {listing(quiet)}, with no clear effect. The comparisons "
-            "give the effects that they rule out."
+            f"The data also vary in {listing(quiet)}, where no effect is clear. The comparisons "
+            "give the details, and the effects that are ruled out."
         )
     return [*sentences, number_of_tests(analysis)] if sentences else []
 

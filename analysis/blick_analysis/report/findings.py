@@ -119,10 +119,11 @@ def _groups(groups: Groups) -> str:
     if len(table) < 2:
         return ""
     each = [f"{decimal(row['d'])} for {row['group']}" for row in table.to_dict("records")]
+    by = listing(groups.column.split(":"))
     if len(each) <= 4:
-        return f"By {groups.column}, d was {listing(each)}."
+        return f"By {by}, d was {listing(each)}."
     least, most = each[int(table["d"].argmin())], each[int(table["d"].argmax())]
-    return f"By {groups.column}, d ran from {least} to {most}."
+    return f"By {by}, d ran from {least} to {most}."
 
 
 def _fit_to_cells(summary: Summary) -> str:

@@ -17,13 +17,13 @@ MOST_PANELS = 12
 def draw_all(analysis: Analysis) -> dict[str, Figure]:
     figures = {}
     if summary := analysis.summary:
-        kinds = summary.answers.kind_labels
         figures["generalization"] = bars.overall(summary)
         if 1 < len(summary.answers.domains) <= MOST_PANELS:
             domains = {str(name): cells for name, cells in summary.by_domain.groupby("domain")}
-            figures["generalization_by_domain"] = bars.parts(domains, kinds)
-        figures["models"] = bars.models(summary, simulated=analysis.simulated)
-        if summary.models["r2"].notna().any() and summary.cells_asked >= FEWEST_CELLS:
+            figures["generalization_by_domain"] = bars.parts(domains, summary)
+        judged = summary.cells_asked >= FEWEST_CELLS
+        figures["models"] = bars.models(summary, simulated=analysis.simulated, judged=judged)
+        if summary.models["r2"].notna().any() and judged:
             epsilon = analysis.options["epsilon"]
             figures["sensitivity"] = estimates.sensitivity(analysis.sensitivity, epsilon)
         if groups := analysis.groups:
@@ -31,10 +31,12 @@ def draw_all(analysis: Analysis) -> dict[str, Figure]:
                 figures["forest"] = estimates.forest(groups, summary)
             if len(groups.summaries) <= MOST_PANELS:
                 tables = {
-                    f"{groups.column}: {name}": group.generalization
+                    name
+                    if ":" in groups.column
+                    else f"{groups.column}: {name}": group.generalization
                     for name, group in groups.summaries.items()
                 }
-                figures["generalization_by_group"] = bars.parts(tables, kinds)
+                figures["generalization_by_group"] = bars.parts(tables, summary)
     figures |= _comparisons(analysis)
     support = analysis.reliability.support if analysis.reliability else None
     labels = {name: f"({name})" for name in analysis.unrated}

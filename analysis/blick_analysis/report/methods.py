@@ -7,11 +7,17 @@ from blick_analysis.arrays import Floats, Integers
 from blick_analysis.dataset.selection import in_words
 from blick_analysis.formats.wording import count, listing, percent
 from blick_analysis.report.compared import number_of_tests
+from blick_analysis.report.verdicts import FEWEST_CELLS
 from blick_analysis.stats.trials import Trials
 from blick_analysis.tree.hierarchy import DESIGN_HEIGHTS
 
 # A data set from version 0.1.0 says this of a study without ratings, whatever is given later.
 _NO_RATINGS = " No similarity ratings were collected."
+_FOUR_MODELS = (
+    "We set four models against these cells by the squared correlation (R²): the Bayesian model; "
+    "the same with the prior of basic-level nodes times β, fitted by least squares; one without "
+    "the size principle; and one without hypothesis averaging. "
+)
 _COINCIDENCE = (
     "The suspicious-coincidence effect is the difference in basic-level choices between "
     "one-example and subordinate-example trials, over the square root of the mean of the two "
@@ -51,15 +57,14 @@ def _participants(analysis: Analysis) -> str:
     text += "."
     if unfinished := people["left_out"]["unfinished"]:
         text += f" We left out {unfinished:,} who did not finish."
-    if excluded := people["left_out"]["excluded"]:
-        reasons = "; ".join(f"{why}: {n:,}" for why, n in people["exclusion_reasons"].items())
-        text += f" We excluded {excluded:,} ({reasons})."
-        if sum(map(bool, selection.by_rule.values())) > 1:
-            text += " Each is counted under the first rule that they met."
-    if unmet := [rule.in_words for rule, number in selection.by_rule.items() if not number]:
-        text += (
-            f" There was no{' further' * bool(excluded)} participant for whom {' or '.join(unmet)}."
-        )
+    by_rule = {rule.in_words: number for rule, number in selection.by_rule.items()}
+    if by_hand := {why: n for why, n in people["exclusion_reasons"].items() if why not in by_rule}:
+        reasons = "; ".join(f"{why}: {number:,}" for why, number in by_hand.items())
+        text += f" We excluded {sum(by_hand.values()):,} ({reasons})."
+    if by_rule:
+        steps = ", then ".join(f"{number:,} for whom {why}" for why, number in by_rule.items())
+        total = f"{sum(by_rule.values()):,} in all: " * (len(by_rule) > 1)
+        text += f" By rule, we excluded {total}{steps}."
     if rules := " or ".join(rule.in_words for rule in selection.trial_exclusions):
         text += (
             f" We excluded the answers on {count(analysis.excluded_trials, 'trial')} where {rules}."
@@ -129,7 +134,10 @@ def _how_often(trials: Trials, what: str, in_set: list[bool]) -> str:
 def _tree(analysis: Analysis) -> str:
     quality = analysis.reliability
     if quality is None:
-        heights = listing(f"{height} ({level})" for level, height in DESIGN_HEIGHTS.items())
+        levels = {category.level for category in analysis.tree.categories}
+        heights = listing(
+            f"{height} ({level})" for level, height in DESIGN_HEIGHTS.items() if level in levels
+        )
         return (
             "The hypotheses were the categories of the stimulus taxonomy, at assumed heights of "
             f"{heights}, under a root of height 1."
@@ -181,10 +189,8 @@ def _models(analysis: Analysis) -> str:
         "the branch above it, and its likelihood was 1 / (height + ε) to the power of the number "
         f"of examples{' that the teacher chose' if learner_picked else ''}, with "
         f"ε = {options['epsilon']:g}. Choices were averaged within and then over participants, by "
-        "kind of example set and by the level at which an object matched the examples. We compared "
-        "four models by the squared correlation (R²) with these cells: the Bayesian model; the "
-        "same with the prior of basic-level nodes times β, fitted by least squares; one without "
-        "the size principle; and one without hypothesis averaging. Adjacent match levels were "
+        "kind of example set and by the level at which an object matched the examples. "
+        f"{_FOUR_MODELS * (analysis.summary.cells_asked >= FEWEST_CELLS)}Adjacent match levels were "
         "compared by one-tailed paired t-tests, Bonferroni-corrected for 12 comparisons. "
         f"{_COINCIDENCE * has_effect}"
         f"Intervals are 95% percentile intervals from {options['draws']:,} bootstrap samples of "

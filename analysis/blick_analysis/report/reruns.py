@@ -45,9 +45,8 @@ def conclusions(analysis: Analysis) -> dict[str, Conclusion]:
     for wording in worded_terms(analysis):
         for one in wording.term.main:
             difference, low, high, _, _, p = map(float, one.test)
-            size = f"{wording.points(difference)} points, " if defined(difference) else ""
             found[f"the effect of {wording.title} on {wording.measure(one)}"] = Conclusion(
-                verdicts.comparison_side(one), difference, low, high, p, size + p_equals(p)
+                verdicts.comparison_side(one), difference, low, high, p, wording.brief(one)
             )
     return found
 

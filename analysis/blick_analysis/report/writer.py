@@ -38,6 +38,7 @@ def write_report(analysis: Analysis, out: Path, *, progress: bool) -> Path:
         cautions=found["cautions"],
         summary=summary,
         no_fit=summary and verdicts.why_no_fit(analysis, summary),
+        opening=_opening(analysis),
         terms=worded_terms(analysis),
         number_of_tests=number_of_tests(analysis),
         mixed_model=model,
@@ -55,6 +56,15 @@ def write_report(analysis: Analysis, out: Path, *, progress: bool) -> Path:
     for name in earlier - set(written):
         (out / name).unlink()
     return out / "report.html"
+
+
+def _opening(analysis: Analysis) -> list[str]:
+    """A study with few of the paper's cells is about its own conditions, which then come first."""
+    summary = analysis.summary
+    sections = ["generalization"] * bool(summary) + ["comparisons"] * bool(
+        analysis.conditions.terms
+    )
+    return sections[:: -1 if summary and summary.cells_asked < verdicts.FEWEST_CELLS else 1]
 
 
 def _earlier_outputs(out: Path) -> set[str]:

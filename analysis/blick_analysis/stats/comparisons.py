@@ -145,6 +145,7 @@ def _tested(term: Term, one: Comparison) -> dict[str, Any]:
         "contrasts": one.contrasts,
         **_numbers(one.test),
         "p_corrected": one.p_corrected,
+        "p_by_rank": one.p_by_rank,
         "clear": one.differs,
         "goes_with": one.confound.factor if one.confound else None,
         "p_held_equal": one.confound.test.p if one.confound and one.confound.test else np.nan,

@@ -51,6 +51,12 @@ class Factor:
     values: Floats | None = None
     origin: str = "asked"
 
+    def varies(self, kinds: Integers) -> bool:
+        """Among trials of one kind, other than −1: a difference between kinds is no pooling."""
+        seen = (self.codes >= 0) & (kinds >= 0)
+        pairs = np.unique((kinds * len(self.levels) + self.codes)[seen])
+        return len(pairs) > len(np.unique(kinds[seen]))
+
 
 def declared_factors(study: Mapping[str, Any]) -> dict[str, list[str]]:
     """The factors that study.json lists, each with its levels in order."""
@@ -83,13 +89,15 @@ def factors_of(
     factors = [_checked(factor) for factor in map(read, asked) if factor]
     for name in _unasked(trials, people, declared):
         factor = None if any(name == known.name for known in factors) else read(name)
-        if not factor or not _varies(factor, trials):
+        if not factor or not factor.varies(trials.kinds):
             continue
         if name in declared and len(factor.levels) <= MOST_LEVELS:
             factors.append(replace(factor, origin="design"))
+        elif name in TRAITS:
+            if not any(_fixes(known, factor, trials.kinds) for known in factors):
+                factors.append(replace(factor, origin="found"))
         elif len(factor.levels) <= _MOST_UNASKED_LEVELS and factor.values is None:
-            repeats = name in TRAITS and any(_fixes(k, factor, trials.kinds) for k in factors)
-            factors += [] if repeats else [replace(factor, origin="found")]
+            factors.append(replace(factor, origin="found"))
     return factors
 
 
@@ -158,13 +166,6 @@ def _checked(factor: Factor) -> Factor:
             f"most {MOST_LEVELS} groups can be compared. Add a column with fewer groups."
         )
     return factor
-
-
-def _varies(factor: Factor, trials: Trials) -> bool:
-    """Among trials of one kind: a difference between kinds is no pooling."""
-    seen = factor.codes >= 0
-    pairs = np.unique((trials.kinds * len(factor.levels) + factor.codes)[seen])
-    return len(pairs) > len(np.unique(trials.kinds[seen]))
 
 
 def _fixes(factor: Factor, other: Factor, kinds: Integers) -> bool:

@@ -7,6 +7,7 @@ from itertools import combinations, product
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 from scipy.special import chdtrc
 
 from blick_analysis.arrays import Booleans, Floats, Integers
@@ -63,13 +64,15 @@ class Comparison:
     design: str
     contrasts: int
     pairs: list[Pair]
+    p_by_rank: float = np.nan  # with a participant's covariate as ranks, which no outlier sways
     main: bool = False
     p_corrected: float = np.nan
     confound: Confound | None = None
 
     @property
     def differs(self) -> bool:
-        return self.p_corrected < ALPHA and not (self.confound and self.confound.may_explain)
+        explained = self.confound and self.confound.may_explain
+        return self.p_corrected < ALPHA and not explained and not self.p_by_rank >= ALPHA
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,12 +94,15 @@ class Term:
 
     @cached_property
     def comparisons(self) -> list[Comparison]:
-        """The main ones are those of `MAIN_CELLS`, or else all."""
+        """The main ones are those of `MAIN_CELLS`, or else all.
+
+        A covariate has only these: a line says little where nearly all rates are 0 or 1.
+        """
         found = [one for cell, scores in self._cells() if (one := self._compared(cell, scores))]
         usual = [one for one in found if (one.kind, one.match) in MAIN_CELLS]
         for one in usual or found:
             one.main = True
-        return found
+        return (usual or found) if self.covariate else found
 
     @property
     def main(self) -> list[Comparison]:
@@ -185,9 +191,13 @@ class Term:
         design = "between" if has.max() == 1 else "mixed"
         design = "within" if (has[has > 0] == scores[0].size).all() else design
         pairs = self._pairs(scores, estimates) if len(factors) == 1 and len(contrast) > 1 else []
-        return Comparison(
+        found = Comparison(
             *cell, estimates, test, int((has > 0).sum()), design, len(contrast), pairs
         )
+        if self._by_person is not None:
+            ranks = pd.Series(self._by_person).rank().to_numpy()
+            found.p_by_rank = float(_tested(scores, contrast, ranks).p)
+        return found
 
     def _pairs(self, scores: Floats, estimates: list[Estimate]) -> list[Pair]:
         """Every pair of a few levels, and each of many against the first."""
