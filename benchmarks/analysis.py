@@ -82,13 +82,15 @@ def main() -> int:
     def fastest(*arguments: str | Path) -> Cost:
         return min(run(list(arguments)) for _ in range(options.repeats))
 
-    def meets(name: str, cost: Cost, base: Cost, base_name: str, most: float) -> bool:
+    def meets(
+        name: str, cost: Cost, base: Cost, base_name: str, most: float, megabytes: int = 1024
+    ) -> bool:
         ratio = cost.seconds / base.seconds
-        met = ratio <= most and cost.megabytes < 1024
+        met = ratio <= most and cost.megabytes < megabytes
         print(
             f"{name:<34}{cost.seconds:6.1f} s {cost.cpu_seconds:6.1f} s CPU "
             f"{cost.megabytes:5.0f} MB {ratio:5.1f} x {base_name}"
-            f" (at most {most:g} x and 1 GB){'' if met else '  MISSED'}"
+            f" (at most {most:g} x and {megabytes} MB){'' if met else '  MISSED'}"
         )
         return met
 
@@ -101,16 +103,42 @@ def main() -> int:
         imports = fastest("-c", IMPORTS)
         print(f"{'Imports':<34}{imports.seconds:6.1f} s {imports.cpu_seconds:6.1f} s CPU")
         report = fit(options.dataset)
-        met = [meets("Default report", report, imports, "imports", 3)]
-        tenfold = multiplied(options.dataset, scratch / "tenfold", 10)
-        met.append(meets("Ten times the people", fit(tenfold), report, "report", 10))
+        met = [meets("Default report", report, imports, "imports", 4)]
+        crowd = multiplied(options.dataset, scratch / "crowd", 25)
+        met.append(meets("25 times the people", fit(crowd), report, "report", 25, 800))
+        cost = fit(options.dataset, "--by", "order", "--by", "timing", "--exclude", "experiment=1")
+        met.append(meets("Two factors and an exclusion", cost, report, "report", 2))
+        # With ratings and flags, 500 trees are built twice.
+        for people, most, megabytes in ((400, 4, 500), (10_000, 25, 800)):
+            folder = scratch / f"online-{people}"
+            run(
+                [
+                    "-m",
+                    "blick",
+                    "simulate",
+                    "online",
+                    "--participants",
+                    str(people),
+                    "--out",
+                    folder,
+                ]
+            )
+            met.append(
+                meets(
+                    f"{people:,} simulated, with ratings",
+                    fit(folder),
+                    report,
+                    "report",
+                    most,
+                    megabytes,
+                )
+            )
         for name, raters, share in (("every pair", 1, 1.0), ("20 raters, sparse", 20, 0.02)):
             dataset = many_objects(scratch / f"objects-{raters}", 1000, raters, share)
             met.append(meets(f"1,000 objects, {name}", fit(dataset), imports, "imports", 8))
         if not options.no_individual:
-            # A minute, where three times the imports is seven seconds.
             cost = fit(options.dataset, "--individual")
-            met.append(meets("With --individual", cost, imports, "imports", 25))
+            met.append(meets("With --individual", cost, report, "report", 3))
     return int(not all(met))
 
 

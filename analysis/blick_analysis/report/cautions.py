@@ -52,10 +52,11 @@ def _about_letters(analysis: Analysis) -> Iterator[str]:
 
 
 def _about_people(analysis: Analysis) -> Iterator[str]:
-    left_out, people = analysis.selection.left_out, analysis.analysed
+    left_out, people = dict(analysis.selection.left_out), analysis.analysed
+    left_out["excluded"] -= sum(analysis.selection.by_rule.values())  # The findings have these.
     if reasons := [f"{left_out[status]:,} {status}" for status in LEFT_OUT if left_out[status]]:
         total = count(sum(left_out[status] for status in LEFT_OUT), "participant")
-        yield f"The choices of {total} are left out: {listing(reasons)}."
+        yield f"The answers of {total} are left out: {listing(reasons)}."
     if people.empty and len(analysis.dataset.items) and not analysis.sections:
         yield "There are no choices to analyse, so this report has only the tree."
     if 0 < len(people) < FEW_PARTICIPANTS:

@@ -50,18 +50,17 @@ class TermWording:
         if len(main) == 1:
             return " ".join(self.sentences)
         unclear = [f"{self.measure(one)} ({self.brief(one)})" for one in main if not one.differs]
-        what = "interaction" if len(self.term.factors) > 1 else "effect"
-        rest = f"There was no clear {what} of {self.title} for {listing(unclear, 4)}." * bool(
-            unclear
-        )
+        what = "interaction of {} in" if len(self.term.factors) > 1 else "effect of {} on"
+        rest = f"There was no clear {what.format(self.title)} {', or '.join(unclear[:4])}."
         clear = [self.sentence(one) for one in main if one.differs]
-        return " ".join(filter(None, [*clear, rest, *self.sentences[len(main) :]]))
+        return " ".join(filter(None, [*clear, rest * bool(unclear), *self.sentences[len(main) :]]))
 
     def brief(self, one: Comparison) -> str:
         test, parts = one.test, []
         if defined(test.low):
             low, high = self.points(test.low), self.points(test.high)
-            parts.append(f"{self.points(test.difference)} points, 95% interval {low} to {high}")
+            unit = "points a unit" if self.term.covariate else "points"
+            parts.append(f"{self.points(test.difference)} {unit}, 95% interval {low} to {high}")
         parts.append(p_equals(test.p))
         if test.p < ALPHA and not one.p_corrected < ALPHA:
             parts.append(f"corrected {p_equals(one.p_corrected)}")

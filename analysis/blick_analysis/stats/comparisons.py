@@ -84,7 +84,7 @@ def compare_conditions(
     terms = [
         Term(crossing, outcomes[outcome], outcome, origin)
         for outcome, own in factors.items()
-        for crossing, origin in _crossings(own, declared)
+        for crossing, origin in crossings(own, declared)
     ]
     found = Comparisons(
         factors, [t for t in terms if t.comparisons], [t for t in terms if not t.comparisons]
@@ -113,9 +113,10 @@ def name_of_test(term: Term, one: Comparison) -> str:
     return "paired t" if paired else "partly paired t" if partly else "Welch's t"
 
 
-def _crossings(
+def crossings(
     factors: Sequence[Factor], declared: Mapping[str, Any]
 ) -> list[tuple[tuple[Factor, ...], str]]:
+    """The terms to test, each with its origin."""
     asked = [factor for factor in factors if factor.origin == "asked"]
     found = {c: "asked" for size in range(_HIGHEST_ORDER) for c in combinations(asked, size + 1)}
     for factor in factors:

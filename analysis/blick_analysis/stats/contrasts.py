@@ -78,10 +78,10 @@ def compare(rates: Floats, contrast: Floats, covariate: Floats | None = None) ->
 
 def holm(p: Floats) -> Floats:
     """Holm's correction: the chance of any false alarm among these tests stays under α."""
-    order = np.argsort(p)[: np.count_nonzero(~np.isnan(p))]
-    corrected = np.full(len(p), np.nan)
-    corrected[order] = np.maximum.accumulate(p[order] * np.arange(len(order), 0, -1))
-    return corrected.clip(max=1)
+    order = np.argsort(p)  # NaN goes last.
+    left = (~np.isnan(p)).sum(axis=-1, keepdims=True) - np.arange(p.shape[-1])
+    corrected = np.maximum.accumulate(np.take_along_axis(p, order, -1) * left, axis=-1)
+    return np.asarray(np.take_along_axis(corrected, order.argsort(), -1).clip(max=1))
 
 
 def _estimates(rates: Floats, covariate: Floats | None) -> tuple[Floats, Floats, Floats]:

@@ -108,6 +108,22 @@ class Term:
     def main(self) -> list[Comparison]:
         return [one for one in self.comparisons if one.main]
 
+    @cached_property
+    def by_person(self) -> Floats | None:
+        """The covariate, if each person has one value of it."""
+        if not self.covariate or self.covariate.within:
+            return None
+        values = np.full(len(self.trials.participants), np.nan)
+        known = self.covariate.codes >= 0
+        values[self.trials.person[known]] = np.asarray(self.covariate.values)[known]
+        return values
+
+    def scores_of(self, one: Comparison) -> Floats:
+        """What `tested` took for this comparison: people × its levels × parts."""
+        levels = list(product(*(factor.levels for factor in self._grouping)))
+        places = [levels.index(estimate.level) for estimate in one.estimates]
+        return self._scores(one.kind, self._grouping)[:, places, MATCHES.index(one.match)]
+
     def breakdown(self, kind: str, match: str) -> list[Estimate]:
         """The mean rate at every combination of levels, with a covariate in bins."""
         scores = self._scores(kind, self.factors, slopes=False)[..., MATCHES.index(match), :]
@@ -131,16 +147,6 @@ class Term:
     @property
     def _grouping(self) -> list[Factor]:
         return [factor for factor in self.factors if factor.values is None]
-
-    @cached_property
-    def _by_person(self) -> Floats | None:
-        """The covariate, if each person has one value of it."""
-        if not self.covariate or self.covariate.within:
-            return None
-        values = np.full(len(self.trials.participants), np.nan)
-        known = self.covariate.codes >= 0
-        values[self.trials.person[known]] = np.asarray(self.covariate.values)[known]
-        return values
 
     def _cells(self) -> Iterator[tuple[tuple[str, str], Floats]]:
         kinds = [ALL_KINDS[kind] for kind in np.unique(self.trials.kinds)]
@@ -178,14 +184,14 @@ class Term:
         if any(len(levels) < 2 for levels in kept) or not enough.ravel()[places].all():
             return None
         scores, contrast = scores[:, places], crossed(*map(len, kept))
-        test = _tested(scores, contrast, self._by_person)
+        test = tested(scores, contrast, self.by_person)
         if np.isnan(test.difference) and len(contrast) == 1:
             return None
         names = product(
             *([f.levels[at] for at in own] for f, own in zip(factors, kept, strict=True))
         )
         estimates = [
-            _estimate(name, scores[:, at], self._by_person) for at, name in enumerate(names)
+            _estimate(name, scores[:, at], self.by_person) for at, name in enumerate(names)
         ]
         has = (~np.isnan(scores)).reshape(len(scores), -1).sum(axis=1)
         design = "between" if has.max() == 1 else "mixed"
@@ -194,16 +200,16 @@ class Term:
         found = Comparison(
             *cell, estimates, test, int((has > 0).sum()), design, len(contrast), pairs
         )
-        if self._by_person is not None:
-            ranks = pd.Series(self._by_person).rank().to_numpy()
-            found.p_by_rank = float(_tested(scores, contrast, ranks).p)
+        if self.by_person is not None:
+            ranks = pd.Series(self.by_person).rank().to_numpy()
+            found.p_by_rank = float(tested(scores, contrast, ranks).p)
         return found
 
     def _pairs(self, scores: Floats, estimates: list[Estimate]) -> list[Pair]:
         """Every pair of a few levels, and each of many against the first."""
         count = len(estimates)
         pairs = [p for p in combinations(range(count), 2) if count <= _ALL_PAIRS_UP_TO or not p[0]]
-        tests = [_tested(scores[:, pair], crossed(2), self._by_person) for pair in pairs]
+        tests = [tested(scores[:, pair], crossed(2), self.by_person) for pair in pairs]
         corrected = holm(np.array([test.p for test in tests]))
         return [
             Pair((estimates[a].level[0], estimates[b].level[0]), test, float(p))
@@ -228,22 +234,22 @@ class Term:
         if not weights.any():
             return None
         own = crossed(*[int(present.sum())] * len(self._grouping)) @ np.eye(len(present))[present]
-        return _tested(scores, np.kron(own, weights / weights.sum()), self._by_person)
+        return tested(scores, np.kron(own, weights / weights.sum()), self.by_person)
 
 
 def _enough(scores: Floats) -> Booleans:
     return np.asarray((~np.isnan(scores)).sum(axis=0).min(axis=1) >= FEWEST_PEOPLE)
 
 
-def _tested(scores: Floats, contrast: Floats, covariate: Floats | None) -> Test:
+def tested(scores: Floats, contrast: Floats, covariate: Floats | None) -> Test:
     """`scores` is people × levels × parts. Of two parts, the second less the first counts."""
     parts = crossed(2) if scores.shape[-1] == 2 else crossed()
     crossing = np.asarray(np.kron(contrast, parts), dtype=float)
-    return compare(scores.reshape(len(scores), -1), crossing, covariate)
+    return compare(scores.reshape(*scores.shape[:-2], -1), crossing, covariate)
 
 
 def _estimate(level: tuple[str, ...], scores: Floats, covariate: Floats | None) -> Estimate:
-    found = _tested(scores[:, None], crossed(), covariate)
+    found = tested(scores[:, None], crossed(), covariate)
     people = int((~np.isnan(scores)).any(axis=1).sum())
     return Estimate(level, people, float(found.difference), float(found.low), float(found.high))
 
