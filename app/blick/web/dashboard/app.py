@@ -69,7 +69,7 @@ def create_dashboard(config: ServerConfig, store: Store) -> Flask:
     for check in (login.require_login, uploads.allow_view_its_size, _refuse_null_characters):
         app.before_request(check)
     CSRFProtect(app)
-    for blueprint in (*BLUEPRINTS, payments.blueprint, report.blueprint):
+    for blueprint in dict.fromkeys([*BLUEPRINTS, payments.blueprint, report.blueprint]):
         app.register_blueprint(blueprint)
     app.after_request(_add_headers)
     _explain_errors(app)
