@@ -1,17 +1,16 @@
 """Writing the data set folder, one participant at a time, so that memory stays flat."""
 
-import csv
 import json
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from dataclasses import astuple, dataclass, field
 from pathlib import Path
-from typing import Any, TextIO
+from typing import Any, BinaryIO
 
 from blick.export.about import about_the_study
 from blick.export.codebook import ESCAPING, ITEMS_FILE, OBJECTS_FILE, PARTICIPANTS_FILE, codebook
-from blick.export.lines import Lines
+from blick.export.lines import Lines, line_of
 from blick.export.materials import Materials
 from blick.export.rows import Row, escaped, participant_row
 from blick.participation.records import Record
@@ -44,12 +43,12 @@ class Written:
 @contextmanager
 def csv_file(path: Path, header: Iterable[str]) -> Iterator[WriteRows]:
     with _begun(path, header) as file:
-        yield csv.writer(file).writerows
+        yield lambda rows: file.writelines(map(line_of, rows))
 
 
-def _begun(path: Path, header: Iterable[str]) -> TextIO:
-    file = path.open("w", encoding="utf-8", newline="")
-    csv.writer(file).writerow(header)
+def _begun(path: Path, header: Iterable[str]) -> BinaryIO:
+    file = path.open("wb", buffering=2**18)
+    file.write(line_of(header))
     return file
 
 
@@ -66,19 +65,18 @@ def write_dataset(source: Source, folder: Path) -> Written:
             name: stack.enter_context(_begun(folder / name, (column.name for column in header)))
             for name, header in columns.items()
         }
-        write = {name: csv.writer(file).writerows for name, file in files.items()}
         for record in source.records:
             person, study = record.participant, source.versions[record.participant.version]
             stretches = list(record.stretches(study))
             row = participant_row(record, study, stretches, columns[PARTICIPANTS_FILE])
-            write[PARTICIPANTS_FILE]([row])
+            files[PARTICIPANTS_FILE].write(line_of(row))
             for stretch in stretches:
                 for file, cells in stretch.steps[0].rows(stretch):
                     files[file].write(lines[person.version].of(file, person.code, cells))
             statuses[person.status] += 1
             saw[person.version] += 1
             simulated |= person.simulated
-        _write_materials(materials, write)
+        _write_materials(materials, files)
     for path, picture in materials.pictures():
         (folder / path).parent.mkdir(exist_ok=True)
         (folder / path).write_bytes(picture)
@@ -94,11 +92,9 @@ def write_json(path: Path, content: object) -> None:
     path.write_text(json.dumps(content, indent=2, ensure_ascii=False) + "\n", encoding="utf-8")
 
 
-def _write_materials(materials: Materials, write: Mapping[str, WriteRows]) -> None:
+def _write_materials(materials: Materials, files: Mapping[str, BinaryIO]) -> None:
     for item in materials.objects.values():
-        write[OBJECTS_FILE]([escaped(astuple(item))])
+        files[OBJECTS_FILE].write(line_of(escaped(astuple(item))))
     for name, passage in materials.passages.items():
-        write[ITEMS_FILE](
-            escaped((name, position, sentence, passage.author))
-            for position, sentence in enumerate(passage.sentences, 1)
-        )
+        for position, sentence in enumerate(passage.sentences, 1):
+            files[ITEMS_FILE].write(line_of(escaped((name, position, sentence, passage.author))))

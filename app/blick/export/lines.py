@@ -1,77 +1,87 @@
 """From the cells that steps give to lines of CSV, in the codebook's order of columns.
 
-Choices and ratings are nearly all of a data set, and hold few distinct values. Quoting each value
-once and joining whole columns is several times faster than the csv module's work on every row.
+Choices and ratings are nearly all of a data set, and the csv module's work on each of their cells
+would be most of an export. Here it quotes each distinct text once. msgspec then writes a flat list
+of those texts and of whole numbers, with the commas between them, several times faster.
 """
 
 import csv
 import io
 from collections.abc import Iterable, Mapping
-from itertools import repeat
+from operator import itemgetter
 from typing import Any
 
-from blick.schedule.steps.columns import PARTICIPANT, Cells, Files
+from msgspec import Raw
+from msgspec.json import encode
+
+from blick.schedule.steps.columns import Cells, Files
 from blick_analysis.formats.spreadsheet import escape
 
 _MOST_KEPT = 100_000
+_END = b"\r\n"
+# No UTF-8 text holds this byte.
+_NO_CELL = b"\xff"
 
 
-class _Quoted(dict[Any, str]):
+def line_of(row: Iterable[Any]) -> bytes:
+    line = io.StringIO()
+    csv.writer(line).writerow(row)
+    return line.getvalue().encode()
+
+
+class _Quoted(dict[Any, Raw]):
     """Each value as it stands in a line."""
 
     def __init__(self, exported_names: Mapping[str, str], texts_are_names: bool) -> None:
         self._exported, self._texts_are_names = exported_names, texts_are_names
 
-    def __missing__(self, value: Any) -> str:
+    def __missing__(self, value: Any) -> Raw:
         if len(self) > _MOST_KEPT:
             self.clear()
+        cell = value
         if isinstance(value, tuple):
-            cell = _quoted("|".join(self._exported[name] for name in value))
+            cell = escape("|".join(self._exported[name] for name in value))
         elif isinstance(value, str):
-            cell = _quoted(self._exported[value] if self._texts_are_names else value)
-        else:
-            cell = "" if value is None else str(value)
-        self[value] = cell
-        return cell
-
-
-def _quoted(text: str) -> str:
-    line = io.StringIO()
-    # Alone on a line, an empty cell would get quotes.
-    csv.writer(line).writerow([escape(text), ""])
-    return line.getvalue().removesuffix(",\r\n")
+            cell = escape(self._exported[value] if self._texts_are_names else value)
+        # Alone on a line, an empty cell would get quotes.
+        quoted = self[value] = Raw(line_of(["", cell])[1 : -len(_END)])
+        return quoted
 
 
 class Lines:
-    """For those who saw one version of a study."""
+    """For those who saw one version of a study. Each of these files begins with the participant."""
 
     def __init__(self, files: Files, exported_names: Mapping[str, str]) -> None:
-        quoted = {names: _Quoted(exported_names, names) for names in (False, True)}
-        self._quoted_code = quoted[False]
+        self._quoted = {names: _Quoted(exported_names, names) for names in (False, True)}
         self._columns = {
-            file: [(c.name, quoted[c.names]) for c in columns[1:]]
+            file: [(c.name, c.type == "integer", self._quoted[c.names]) for c in columns[1:]]
             for file, columns in files.items()
-            if columns[0] == PARTICIPANT
         }
 
-    def of(self, file: str, participant: str, cells: Cells) -> str:
-        parts: list[Iterable[str]] = []
-        # Neighbouring cells that are the same in every row are joined once.
-        constant = [self._quoted_code[participant]]
+    def of(self, file: str, participant: str, cells: Cells) -> bytes:
+        # One line's items. Neighbouring cells that are the same in every row make one item.
+        line: list[Any] = []
+        same: list[Any] = []
+        varying = {}
         rows = 1
-        for name, quoted in self._columns[file]:
+        for name, is_integer, quoted in self._columns[file]:
             value = cells.get(name)
             if type(value) is not list:
-                constant.append(quoted[value])
-                continue
-            rows = len(value)
-            if value[0] is None and value.count(None) == rows:
-                constant.append("")
-                continue
-            if constant:
-                parts.append(repeat(",".join(constant), rows))
-                constant = []
-            parts.append(map(quoted.__getitem__, value))
-        if constant:
-            parts.append(repeat(",".join(constant), rows))
-        return "\r\n".join(map(",".join, zip(*parts, strict=True))) + "\r\n"
+                same.append(b"%d" % value if type(value) is int else quoted[value])
+            elif (rows := len(value)) == 1 or (value[0] is None and value.count(None) == rows):
+                same.append(quoted[value[0]])
+            else:
+                if same:
+                    line.append(Raw(b",".join(same)))
+                    same = []
+                as_it_is = is_integer and all(value)
+                varying[len(line)] = value if as_it_is else itemgetter(*value)(quoted)
+                line.append(None)
+        # The last item ends the line and begins the next.
+        first = bytes(self._quoted[False][participant])
+        line.append(Raw(b",".join(same or [_NO_CELL]) + _END + first))
+        items = line * rows
+        for place, column in varying.items():
+            items[place :: len(line)] = column
+        lines = b"".join((first, b",", memoryview(encode(items))[1 : -len(first) - 1]))
+        return lines if same else lines.replace(b"," + _NO_CELL, b"")

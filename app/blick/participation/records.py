@@ -26,11 +26,16 @@ _PLAN: msgspec.json.Decoder[list[Step]] = msgspec.json.Decoder(list[_ANY_STEP])
 _STEP = msgspec.json.Decoder(_ANY_STEP)
 _UNREAD_PLAN = msgspec.json.Decoder(list[msgspec.Raw])
 _PLAN_OF = sa.select(plans.c.steps).where(plans.c.participant == sa.bindparam("id"))
+_AS_JSON = "coalesce(CAST({} AS TEXT), 'null')".format
+_RARE = " || ',' || ".join(map(_AS_JSON, ("step", "away_ms", "gap_ms")))
 # One text for each column is read several times faster than a row for each answer.
 _ANSWERS_OF = sa.select(
     *(
-        sa.func.aggregate_strings(sa.literal_column(f"coalesce(CAST({name} AS TEXT), 'null')"), ",")
-        for name in ("step", "value", "rt_ms", "away_ms", "gap_ms")
+        sa.func.aggregate_strings(sa.literal_column(cell), ",")
+        for cell in (
+            *map(_AS_JSON, ("step", "value", "rt_ms")),
+            f"CASE WHEN coalesce(away_ms, gap_ms) IS NOT NULL THEN '[' || {_RARE} || ']' END",
+        )
     )
 ).where(responses.c.participant == sa.bindparam("id"))
 
@@ -170,8 +175,10 @@ def read_plan(connection: sa.Connection, participant_id: int) -> list[Step]:
 
 def read_record(connection: sa.Connection, participant: Participant) -> Record:
     columns = connection.execute(_ANSWERS_OF, {"id": participant.id}).one()
-    steps, *fields = (msgspec.json.decode(f"[{column or ''}]") for column in columns)
-    answers = dict(zip(steps, map(Answer, *fields), strict=True))
+    steps, values, times, rare = (msgspec.json.decode(f"[{column or ''}]") for column in columns)
+    answers = dict(zip(steps, map(Answer, values, times), strict=True))
+    for step, away_ms, gap_ms in rare:
+        answers[step].away_ms, answers[step].gap_ms = away_ms, gap_ms
     if steps != sorted(steps):
         answers = dict(sorted(answers.items()))
     return Record(participant, read_plan(connection, participant.id), answers)
