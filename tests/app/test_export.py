@@ -8,7 +8,7 @@ import pytest
 
 from blick.export.codebook import DEVICE, PARTICIPANTS
 from blick.participation.catalogue import Catalogue
-from blick.participation.standing import exclude
+from blick.participation.status_changes import exclude
 from blick.study.folders import BUILT_INS
 from blick.study.reserved import PARTICIPANT_COLUMNS
 from blick_analysis import fit

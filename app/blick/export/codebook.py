@@ -22,7 +22,7 @@ PARTICIPANTS = (
     PARTICIPANT,
     Column("study", "text", "The study's name."),
     Column("version", "integer", "The version of the study that was seen; see study.json."),
-    Column("slot", "integer", "The counterbalancing slot, from 0."),
+    Column("slot", "integer", "The counterbalancing slot, from 0 in each design of the study."),
     Column("status", "text", "finished, unfinished, excluded or preview."),
     Column("exclusion_reason", "text", "Why the experimenter excluded this person."),
     Column("surplus", "integer", "1 if another person finished the same slot first, else 0."),

@@ -8,8 +8,8 @@ from blick.export.codebook import CHECKS
 from blick.participation.flags import flags_of
 from blick.participation.records import Participant, Record
 from blick.schedule.steps import Step
-from blick.schedule.steps.base import Stretch
 from blick.schedule.steps.columns import Column
+from blick.schedule.steps.transcript import Stretch
 from blick.study.definition import Study
 from blick.study.reserved import PARTICIPANT_COLUMNS
 from blick_analysis.formats.spreadsheet import escape

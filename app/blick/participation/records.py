@@ -2,10 +2,10 @@
 
 import zlib
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property, lru_cache, reduce
-from itertools import chain, groupby
+from itertools import chain
 from operator import or_
 from typing import Any, TypeVar
 
@@ -13,8 +13,8 @@ import msgspec
 import sqlalchemy as sa
 
 from blick.schedule.steps import KINDS, Answer, Step
-from blick.schedule.steps.base import Stretch, Transcript
 from blick.schedule.steps.choices import ChoiceStep
+from blick.schedule.steps.transcript import Answers, Stretch, Transcript
 from blick.schedule.steps.view import Entry
 from blick.storage.tables import participants, plans, responses
 from blick.study.definition import Study
@@ -29,11 +29,12 @@ _PLAN_OF = sa.select(plans.c.steps).where(plans.c.participant == sa.bindparam("i
 _AS_JSON = "coalesce(CAST({} AS TEXT), 'null')".format
 _RARE = " || ',' || ".join(map(_AS_JSON, ("step", "away_ms", "gap_ms")))
 # One text for each column is read several times faster than a row for each answer.
-_ANSWERS_OF = sa.select(
+_RECORD_OF = sa.select(
+    _PLAN_OF.scalar_subquery(),
     *(
         sa.func.aggregate_strings(sa.literal_column(cell), ",")
         for cell in (
-            *map(_AS_JSON, ("step", "value", "rt_ms")),
+            *("CAST(step AS TEXT)", "value", _AS_JSON("rt_ms")),
             f"CASE WHEN coalesce(away_ms, gap_ms) IS NOT NULL THEN '[' || {_RARE} || ']' END",
         )
     )
@@ -82,7 +83,7 @@ class Participant:
 class Record(Transcript):
     participant: Participant
     plan: list[Step]
-    answers: dict[int, Answer]
+    answers: Mapping[int, Answer]
 
     @cached_property
     def _by_kind(self) -> dict[type, list[tuple[int, Any, Answer]]]:
@@ -99,14 +100,9 @@ class Record(Transcript):
 
     def stretches(self, study: Study) -> Iterator[Stretch[Step]]:
         """The answered steps in order, cut wherever their kind changes."""
-        numbers, answers = list(self.answers), list(self.answers.values())
-        steps = self.plan if len(numbers) == len(self.plan) else [self.plan[n] for n in numbers]
-        start = 0
-        for _, members in groupby(steps, type):
-            alike = list(members)
-            end = start + len(alike)
-            yield Stretch(study, self, numbers[start:end], alike, answers[start:end])
-            start = end
+        answers, plan = Answers.of(self.answers), self.plan
+        steps = plan if len(answers) == len(plan) else [plan[number] for number in answers]
+        return Stretch(study, self, steps, answers).cut(type)
 
     def judgments(self) -> Iterator[tuple[ChoiceStep, list[str], list[str]]]:
         """Each answered choice after examples, with all of those and the objects chosen."""
@@ -123,8 +119,9 @@ class Record(Transcript):
         """The answers as the dashboard shows them, by section."""
         entries = []
         for group in self._by_kind.values():
-            numbers, steps, answers = zip(*group, strict=True)
-            entries += steps[0].entries(Stretch(study, self, [*numbers], steps, [*answers]))
+            steps = [step for _, step, _ in group]
+            answers = Answers.of({number: answer for number, _, answer in group})
+            entries += steps[0].entries(Stretch(study, self, steps, answers))
         sections: dict[str, list[Entry]] = {}
         for _, section, entry in sorted(entries, key=lambda each: each[0]):
             sections.setdefault(section, []).append(entry)
@@ -174,11 +171,13 @@ def read_plan(connection: sa.Connection, participant_id: int) -> list[Step]:
 
 
 def read_record(connection: sa.Connection, participant: Participant) -> Record:
-    columns = connection.execute(_ANSWERS_OF, {"id": participant.id}).one()
+    plan, *columns = connection.execute(_RECORD_OF, {"id": participant.id}).one()
     steps, values, times, rare = (msgspec.json.decode(f"[{column or ''}]") for column in columns)
-    answers = dict(zip(steps, map(Answer, values, times), strict=True))
-    for step, away_ms, gap_ms in rare:
-        answers[step].away_ms, answers[step].gap_ms = away_ms, gap_ms
+    away, gaps = [None] * len(steps), [None] * len(steps)
+    places = {step: place for place, step in enumerate(steps)} if rare else {}
+    for step, *milliseconds in rare:
+        away[places[step]], gaps[places[step]] = milliseconds
+    answers = Answers(steps, values, times, away, gaps)
     if steps != sorted(steps):
-        answers = dict(sorted(answers.items()))
-    return Record(participant, read_plan(connection, participant.id), answers)
+        answers = Answers.of(dict(sorted(answers.items())))
+    return Record(participant, _PLAN.decode(zlib.decompress(plan)), answers)

@@ -5,7 +5,7 @@ from pkgutil import iter_modules
 
 from blick.schedule.steps.ask import Ask
 from blick.schedule.steps.attention import Attention
-from blick.schedule.steps.base import Answer, Step, UnfitValueError, kind_of, phases_of
+from blick.schedule.steps.base import Step, UnfitValueError, kind_of, phases_of
 from blick.schedule.steps.choose import Choose
 from blick.schedule.steps.judge import Judge
 from blick.schedule.steps.page import Page
@@ -17,6 +17,7 @@ from blick.schedule.steps.read import Read
 from blick.schedule.steps.sample import Sample
 from blick.schedule.steps.show import Show
 from blick.schedule.steps.teach import Teach
+from blick.schedule.steps.transcript import Answer
 from blick.schedule.steps.words import WordStep
 from blick.schedule.steps.write import Write
 

@@ -3,9 +3,10 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, Self
 
-from blick.schedule.steps.base import Pretender, Stretch, require
+from blick.schedule.steps.base import Pretender, require
 from blick.schedule.steps.choices import ChoiceStep
 from blick.schedule.steps.columns import Rows
+from blick.schedule.steps.transcript import Stretch
 from blick.schedule.steps.words import one_by_one
 
 

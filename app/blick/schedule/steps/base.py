@@ -1,78 +1,19 @@
 """What every kind of step can do. Stored plans are steps as JSON, so fields are only ever added."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from functools import cached_property
-from itertools import groupby
-from typing import Any, ClassVar, Generic, Protocol, Self, TypeVar
+from collections.abc import Collection, Mapping, Sequence
+from typing import Any, ClassVar, Protocol, Self
 
 import msgspec
 
 from blick.schedule.steps.columns import STEPS_FILE, Files, Rows
 from blick.schedule.steps.masking import mask_for
+from blick.schedule.steps.transcript import Stretch
 from blick.schedule.steps.view import Entries
 from blick.study.definition import Study
-
-Kind = TypeVar("Kind", bound="Step", covariant=True)
 
 
 class UnfitValueError(ValueError):
     pass
-
-
-class Answer(msgspec.Struct, gc=False):
-    """A stored response. Objects in `value` go by their names in the study."""
-
-    value: Any
-    rt_ms: int | None = None
-    away_ms: int | None = None
-    gap_ms: int | None = None
-
-
-class Transcript:
-    """A plan, and the answers to it by step number, in order."""
-
-    plan: list["Step"]
-    answers: dict[int, Answer]
-
-    @cached_property
-    def trials(self) -> dict[int, list[int]]:
-        """The numbers of each trial's steps."""
-        numbers: dict[int, list[int]] = {}
-        for number, step in enumerate(self.plan):
-            numbers.setdefault(getattr(step, "trial", 0), []).append(number)
-        return numbers
-
-
-@dataclass(frozen=True, slots=True)
-class Stretch(Generic[Kind]):
-    """Answered steps of one kind, from one participant."""
-
-    study: Study
-    transcript: Transcript
-    numbers: list[int]
-    steps: Sequence[Kind]
-    answers: list[Answer]
-
-    def __iter__(self) -> Iterator[tuple[int, Kind, Answer]]:
-        return zip(self.numbers, self.steps, self.answers, strict=True)
-
-    def by_trial(self) -> Iterator["Stretch[Kind]"]:
-        for _, members in groupby(self, lambda each: getattr(each[1], "trial", 0)):
-            numbers, steps, answers = zip(*members, strict=True)
-            yield Stretch(self.study, self.transcript, [*numbers], steps, [*answers])
-
-    def values(self) -> list[Any]:
-        return [answer.value for answer in self.answers]
-
-    def times(self) -> dict[str, Any]:
-        """The cells that say when, for one row a step."""
-        return {
-            "step": self.numbers,
-            "rt_ms": [answer.rt_ms for answer in self.answers],
-            "away_ms": [answer.away_ms for answer in self.answers],
-            "gap_ms": [answer.gap_ms for answer in self.answers],
-        }
 
 
 class Pretender(Protocol):

@@ -2,9 +2,10 @@
 
 from typing import Any, Self
 
-from blick.schedule.steps.base import Pretender, Stretch
+from blick.schedule.steps.base import Pretender
 from blick.schedule.steps.columns import Column, Files
 from blick.schedule.steps.masking import Object
+from blick.schedule.steps.transcript import Stretch
 from blick.schedule.steps.trial_files import rows_answered_by, trial_columns
 from blick.schedule.steps.values import made_up_strength
 from blick.schedule.steps.view import Entries, Pictures

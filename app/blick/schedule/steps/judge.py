@@ -3,8 +3,9 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, Self
 
-from blick.schedule.steps.base import Pretender, Stretch
+from blick.schedule.steps.base import Pretender
 from blick.schedule.steps.columns import Column, Files, Rows
+from blick.schedule.steps.transcript import Stretch
 from blick.schedule.steps.trial_files import rows_answered_by, trial_columns
 from blick.schedule.steps.values import checked_rating, made_up_strength
 from blick.schedule.steps.view import Entries, Fact

@@ -3,9 +3,10 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, Self
 
-from blick.schedule.steps.base import Pretender, Stretch, steps_cells
+from blick.schedule.steps.base import Pretender, steps_cells
 from blick.schedule.steps.columns import STEPS_FILE, Rows
 from blick.schedule.steps.masking import Object
+from blick.schedule.steps.transcript import Stretch
 from blick.schedule.steps.values import checked_picks
 from blick.schedule.steps.words import Picking, WordStep
 

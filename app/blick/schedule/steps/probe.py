@@ -3,9 +3,10 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, Self
 
-from blick.schedule.steps.base import Pretender, Step, Stretch
+from blick.schedule.steps.base import Pretender, Step
 from blick.schedule.steps.columns import PARTICIPANT, STEP, TIMES, TRIAL, WORD, Column, Files, Rows
 from blick.schedule.steps.masking import Private
+from blick.schedule.steps.transcript import Stretch
 from blick.schedule.steps.values import checked_rating, made_up_strength
 from blick.schedule.steps.view import Entries, Entry, Fact
 from blick.study.definition import Study

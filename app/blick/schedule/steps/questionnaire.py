@@ -6,9 +6,10 @@ from typing import Any, Self
 
 from msgspec import Struct
 
-from blick.schedule.steps.base import Pretender, Step, Stretch, require
+from blick.schedule.steps.base import Pretender, Step, require
 from blick.schedule.steps.columns import Column
 from blick.schedule.steps.masking import Object, Private
+from blick.schedule.steps.transcript import Stretch
 from blick.schedule.steps.values import checked_text
 from blick.schedule.steps.view import Entries, Entry, Fact
 from blick.study.definition import question_picture
@@ -36,9 +37,6 @@ class Question(Struct, omit_defaults=True, gc=False):
         fields["min"], fields["max"] = settings.bounds()
         fields["picture"] = settings.picture and question_picture(settings.picture)
         return cls(**fields)
-
-    def __getitem__(self, field: str) -> Any:
-        return getattr(self, field)
 
     def check(self, reply: Any) -> None:
         name, low, high = self.name, self.min, self.max

@@ -3,9 +3,10 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, Self
 
-from blick.schedule.steps.base import Pretender, Step, Stretch
+from blick.schedule.steps.base import Pretender, Step
 from blick.schedule.steps.columns import PARTICIPANT, STEP, TIMES, Column, Files, Rows
 from blick.schedule.steps.masking import Object
+from blick.schedule.steps.transcript import Stretch
 from blick.schedule.steps.values import checked_rating
 from blick.schedule.steps.view import Entries, Entry, Pictures
 from blick.study.definition import Study

@@ -5,8 +5,9 @@ from typing import Any, ClassVar, NamedTuple, Self
 
 from msgspec import Struct
 
-from blick.schedule.steps.base import Step, Stretch, Transcript
+from blick.schedule.steps.base import Step
 from blick.schedule.steps.masking import Object, Private
+from blick.schedule.steps.transcript import Stretch, Transcript
 from blick.schedule.steps.view import Entry, Pictures
 from blick.study.definition import Study
 from blick.study.memory import per_study

@@ -3,8 +3,9 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, Self
 
-from blick.schedule.steps.base import Pretender, Stretch, require
+from blick.schedule.steps.base import Pretender, require
 from blick.schedule.steps.columns import Column, Files, Rows
+from blick.schedule.steps.transcript import Stretch
 from blick.schedule.steps.trial_files import rows_answered_by, trial_columns
 from blick.schedule.steps.values import checked_text
 from blick.schedule.steps.view import Entries, Fact
