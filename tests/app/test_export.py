@@ -6,17 +6,19 @@ import zipfile
 
 import pytest
 
-from blick.export.codebook import DEVICE, PARTICIPANTS
+from blick.export.codebook import DEVICE, PARTICIPANTS, codebook
 from blick.participation.catalogue import Catalogue
 from blick.participation.status_changes import exclude
 from blick.study.folders import BUILT_INS
-from blick.study.reserved import PARTICIPANT_COLUMNS
+from blick.study.reserved import PARTICIPANT_COLUMNS, is_taken_in_trials
+from blick.study.trial_table import COLUMNS
 from blick_analysis import fit
 from blick_analysis.dataset.loading import load_dataset
 from blick_analysis.formats.errors import InputError
 from blick_analysis.formats.spreadsheet import unescape
+from tests.support.designs import build
 from tests.support.servers import Visitor, run_blick
-from tests.support.sites import edit, read_csv, set_key
+from tests.support.sites import built_in_study, edit, read_csv, set_key
 
 AWKWARD = ['Zoë, "quoted"\r\nسلم 😀', "=1+1", "+x", "-x", "@x", "\t=x", "'=x", "'plain", " a "]
 
@@ -81,6 +83,10 @@ def test_the_codebook_describes_every_column_and_every_step_is_exported(site, st
 
 def test_no_question_can_take_the_name_of_a_column():
     assert {column.name for column in (*PARTICIPANTS, *DEVICE)} < set(PARTICIPANT_COLUMNS)
+    files = codebook(built_in_study(name).study for name in ("contrast", "sampling", "norming"))
+    names = {c.name for file in files.values() if file[1].name == "trial" for c in file}
+    free = {name for name in names if not is_taken_in_trials(name) and name not in COLUMNS}
+    assert free == {"alternative", "category"}
 
 
 def test_any_text_survives_and_stays_text_under_an_ascii_locale_in_another_zone(site, tmp_path):
@@ -127,15 +133,82 @@ def test_an_object_that_changed_between_versions_gets_a_name_of_its_own(site, ow
     assert saw == {(app.people()[0].code, "cat"), (app.people()[1].code, "cat@v2")}
 
 
-def test_taxonomies_that_contradict_each_other_stand_side_by_side(site, own_study):
-    folder = own_study("order-effects")
+def export_after_edits(site, folder, *edits):
+    """One person in each version. Each edit gives a file, and what makes its new text."""
     app = site(folder)
     Visitor(app, "ours").finish()
-    for _ in range(9):
-        edit(folder / "objects.csv", ",dog,", ",hound,")
-    app.register(folder)
-    Visitor(app, "ours").finish()
-    assert len(load_dataset(app.export()).objects) == 90
+    for name, changed in edits:
+        (folder / name).write_text(changed((folder / name).read_text("utf-8")), "utf-8")
+        app.register(folder)
+        Visitor(app, "ours").finish()
+    assert len({person.version for person in app.people()}) == len(edits) + 1
+    return load_dataset(app.export()).objects
+
+
+RETITLE = ("study.toml", lambda text: text.replace('title = "', 'title = "New '))
+
+
+def test_a_renamed_category_or_a_comment_in_a_drawing_splits_no_object(site, own_study):
+    rename = ("objects.csv", lambda text: text.replace(",dog,", ",hound,"))
+    comment = ("pictures/cat.svg", lambda text: text.replace("</svg>", "<!-- Ours -->\n</svg>"))
+    objects = export_after_edits(site, own_study("order-effects"), rename, RETITLE, comment)
+    assert (len(objects), (objects["basic"] == "hound").sum()) == (45, 9)
+
+
+def test_taxonomies_that_contradict_each_other_stand_side_by_side_once(site, own_study):
+    move = ("objects.csv", lambda text: text.replace(",dog,animal", ",dog,pet"))
+    objects = export_after_edits(site, own_study("order-effects"), move, RETITLE, RETITLE)
+    assert len(objects) == 90
+
+
+def test_a_clock_that_is_set_back_gives_no_negative_duration(site):
+    app = site("children")
+    visitor = Visitor(app, "children")
+    visitor.enrol()
+    app.wait(-60)
+    visitor.finish()
+    (person,) = read_csv(app.export() / "participants.csv")
+    assert (person["duration_s"], person["finished_utc"]) == ("0.0", person["started_utc"])
+
+
+def test_a_labs_factors_rules_and_kinds_of_question_reach_the_export(site, tmp_path):
+    app = site(build("instructions", tmp_path), build("practice", tmp_path), "contrast")
+    replies = {"knowledge": 6, "cues": ["What it is for", "Shape"]}
+    for _ in range(2):
+        Visitor(app, "instructions").finish(questionnaire=replies)
+    out = app.export("a", study="instructions")
+    assert [
+        (p["teacher"], p["knowledge"], p["cues"]) for p in read_csv(out / "participants.csv")
+    ] == [(level, "6", "Shape|What it is for") for level in ("expert", "novice")]
+    (version,) = json.loads((out / "study.json").read_bytes())["versions"]
+    assert "begun to learn" in version["conditions"]["teacher"]["novice"]["pages"]["story"]
+    assert (out / version["question_pictures"]["pictures/puppet.svg"]).stat().st_size
+
+    right = {"choose": lambda step: step.get("correct", []), "ask": True}
+    Visitor(app, "practice").finish(**right)
+    out = app.export("b", study="practice")
+    (person,) = read_csv(out / "participants.csv")
+    assert (person["checks_passed"], person["checks_failed"], person["order"]) == ("2", "1", "")
+    wrong = [row["object"] for row in read_csv(out / "practice.csv") if row["correct"] == "0"]
+    assert (wrong, {row["block"] for row in read_csv(out / "choices.csv")}) == (["crane"], {"test"})
+    assert json.loads((out / "study.json").read_bytes())["exclude"] == ["checks_passed<3"]
+
+    about = json.loads((app.export("c", study="contrast") / "study.json").read_bytes())
+    assert [(each["name"], each["varies"], each["levels"]) for each in about["factors"]] == [
+        ("list", "between", ["a", "b", "c"]),
+        ("alternative", "within", ["none", "unnamed", "named"]),
+        ("target_shown", "within", ["first", "second"]),
+    ]
+
+
+def test_typed_answers_survive_and_stay_text(site):
+    app = site("norming")
+    Visitor(app, "norming").finish(
+        write=lambda step: (AWKWARD * 9 + ["a,\r\nb"] * 99)[step["step"] * 2]
+    )
+    typed = {row["text"] for row in read_csv(app.export() / "typed_answers.csv")}
+    assert set(map(unescape, typed)) == {*AWKWARD, "a,\r\nb"}
+    assert not [cell for cell in typed if cell[0] in "=+-@\t"]
 
 
 def test_an_export_replaces_an_earlier_one_and_nothing_else(site, tmp_path):
@@ -191,8 +264,7 @@ def test_an_edited_picture_keeps_its_place_in_the_tree(site, own_study):
     folder = own_study(ratings='"first"', first=1)
     app = site(folder)
     Visitor(app, "ours").finish()
-    with (folder / "pictures/dalmatian-1.svg").open("a") as picture:
-        picture.write("\n")
+    edit(folder / "pictures/dalmatian-1.svg", "</svg>", '<circle r="1"/></svg>')
     app.register(folder)
     Visitor(app, "ours").finish()
     results = fit(app.export(), draws=100)

@@ -7,11 +7,12 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from blick.participation.records import PackedPlan, pack
-from blick.schedule.counterbalance import assignment, cells, williams_rows
+from blick.schedule.counterbalance import assignment, williams_rows
 from blick.schedule.plan import schedule
 from blick.schedule.ratings import all_pairs, dealt_pairs
 from blick.schedule.review import design_lines
 from blick.schedule.steps import Ask, Attention, Choose, Sample, Teach, WordStep
+from blick.study.cells import cells
 from blick.study.checks import design_problems
 from blick.study.definition import Study
 from blick.study.derived import derived_sets

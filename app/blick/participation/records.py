@@ -37,7 +37,7 @@ _RECORD_OF = sa.select(
             *("CAST(step AS TEXT)", "value", _AS_JSON("rt_ms")),
             f"CASE WHEN coalesce(away_ms, gap_ms) IS NOT NULL THEN '[' || {_RARE} || ']' END",
         )
-    )
+    ),
 ).where(responses.c.participant == sa.bindparam("id"))
 
 

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from random import Random
 
 from blick.schedule.arrangement import arranged_rows
-from blick.schedule.counterbalance import assignment, cells, shuffled
+from blick.schedule.counterbalance import assignment, shuffled
 from blick.schedule.ratings import rating_steps
 from blick.schedule.steps import Attention, Page, Probe, Questionnaire, Read, Show, Step
 from blick.schedule.steps.questionnaire import Question
 from blick.schedule.trials import trial_steps
-from blick.study.cells import met_objects
+from blick.study.cells import cells, met_objects
 from blick.study.definition import Study
 from blick_analysis.formats.errors import InputError
 

@@ -64,11 +64,12 @@ def _test(study: Study, row: TrialRow) -> Faults:
 
 def _answer(study: Study, row: TrialRow) -> Faults:
     response = row.answered_by(study.settings.trials)
+    # With no response of its own, the row may have another in another condition.
+    settled = row.response or not study.conditions
     for column in ("points", "low_label", "high_label"):
-        # With no response of its own, the row may be a scale in another condition.
-        if getattr(row, column) and response != "scale" and (row.response or not study.conditions):
+        if getattr(row, column) and response != "scale" and settled:
             yield column, "this needs the response scale"
-    if row.labellings > 1 and row.response == "grid":
+    if row.labellings > 1 and response == "grid" and settled:
         yield "labellings", "a grid shows its examples once: repeat one in examples instead"
     if row.correct is None:
         return

@@ -13,7 +13,8 @@ from blick.study.settings import MAX_LABELLINGS, MAX_POINTS, Response, Settings
 from blick.study.trial_table import COLUMNS, Names, TrialRow
 from blick_analysis.formats.errors import InputError
 from blick_analysis.formats.evidence import EVIDENCE_COLUMNS
-from blick_analysis.formats.tables import MISSING, Row, folded, read_rows
+from blick_analysis.formats.grids import grids
+from blick_analysis.formats.tables import MISSING, Row, column_names, find_table, folded, read_rows
 from blick_analysis.formats.taxonomy import LEVELS, MATCHES, Item
 
 MAX_ROWS = 2000
@@ -35,23 +36,20 @@ class TrialsFile:
         self.file, self._objects = file, objects
         self._factors: dict[str, list[str]] = dict(settings.factors)
         self.problems: list[Problem] = []
-        rows = _read(folder.read(file), file)
-        self._check_header(rows[0])
+        header_line, rows = _read(folder.read(file), file)
+        self._check_header(header_line, rows[0])
         self.rows = {row.line: parsed for row in rows if (parsed := self._row(row))}
 
-    def _check_header(self, first: Row) -> None:
+    def _check_header(self, line: int, first: Row) -> None:
         known = [*COLUMNS, *self._factors]
         for column in first.cells:
-            place = f"header, {column}"
+            place = f"line {line}, {column}"
             if column in known:
                 continue
             if is_taken_in_trials(column) or did_you_mean(column, known, 0.9):
                 message = f"a condition cannot have this name{did_you_mean(column, known)}"
                 self.problems.append(Problem(self.file, place, message))
-            elif hint := did_you_mean(column, known, 0.75) or next(
-                (f"; did you mean {name}?" for name in known if name.startswith(column[:7] + "_")),
-                "",
-            ):
+            elif hint := did_you_mean(column, known, 0.75) or _longer_name(column):
                 message = f"this column is only exported, as a condition of the trial{hint}"
                 self.problems.append(Problem(self.file, place, message, "query"))
 
@@ -152,17 +150,22 @@ class TrialsFile:
         return tuple(_one_of(levels, part) for part in _parts(cell))
 
 
-def _read(data: bytes, file: str) -> list[Row]:
-    try:
-        rows = read_rows(data, file, ["examples"])
-    except InputError as without_examples:
-        try:
-            rows = read_rows(data, file, ["prompt"])  # A norming study's rows need no examples.
-        except InputError:
-            raise without_examples from None
+def _read(data: bytes, file: str) -> tuple[int, list[Row]]:
+    """The header's line, and the rows under it."""
+    readings = grids(data, file)
+    headings = {name for grid in readings for _, cells in grid.top for name in column_names(cells)}
+    # A norming study's rows need no examples.
+    required = ["prompt" if "prompt" in headings and "examples" not in headings else "examples"]
+    rows = read_rows(data, file, required)
     if not 0 < len(rows) <= MAX_ROWS:
         raise InputError(f"{file}: the table needs 1 to {MAX_ROWS:,} rows under its header")
-    return rows
+    return find_table(readings, file, required).header_line, rows
+
+
+def _longer_name(column: str) -> str:
+    """A hint for `negative` or `contrasts`, which are far from the columns' whole names."""
+    longer = [name for name in EVIDENCE_COLUMNS if name.startswith(column.removesuffix("s") + "_")]
+    return did_you_mean(column, longer, cutoff=0)
 
 
 def _parts(cell: str) -> list[str]:
