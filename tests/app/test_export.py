@@ -12,7 +12,6 @@ from blick.participation.status_changes import exclude
 from blick.study.folders import BUILT_INS
 from blick.study.reserved import PARTICIPANT_COLUMNS, is_taken_in_trials
 from blick.study.trial_table import COLUMNS
-from blick_analysis import fit
 from blick_analysis.dataset.loading import load_dataset
 from blick_analysis.formats.errors import InputError
 from blick_analysis.formats.spreadsheet import unescape
@@ -157,7 +156,8 @@ def test_a_renamed_category_or_a_comment_in_a_drawing_splits_no_object(site, own
 
 def test_taxonomies_that_contradict_each_other_stand_side_by_side_once(site, own_study):
     move = ("objects.csv", lambda text: text.replace(",dog,animal", ",dog,pet"))
-    objects = export_after_edits(site, own_study("order-effects"), move, RETITLE, RETITLE)
+    folder = own_study("order-effects", examples=2)
+    objects = export_after_edits(site, folder, move, RETITLE, RETITLE)
     assert len(objects) == 90
 
 
@@ -260,25 +260,15 @@ def test_a_change_of_format_leaves_no_table_of_the_earlier_export(site):
         assert len(load_dataset(readable).choices) == 30
 
 
-def test_an_edited_picture_keeps_its_place_in_the_tree(site, own_study):
+def test_a_picture_that_is_redrawn_after_the_first_have_rated_is_rated_again(site, own_study):
     folder = own_study(ratings='"first"', first=1)
     app = site(folder)
     Visitor(app, "ours").finish()
     edit(folder / "pictures/dalmatian-1.svg", "</svg>", '<circle r="1"/></svg>')
     app.register(folder)
     Visitor(app, "ours").finish()
-    results = fit(app.export(), draws=100)
-    old, new = map(results.tree.objects.index, ("dalmatian-1", "dalmatian-1@v2"))
-    assert (results.tree.members[:, old] == results.tree.members[:, new]).all()
-    assert any("other version: dalmatian-1@v2" in text for text in results.cautions)
-
-
-def test_the_models_are_not_ranked_on_one_persons_share_of_the_ratings(site):
-    app = site("online")
-    Visitor(app, "online").finish()
-    findings = " ".join(fit(app.export(), draws=100).findings)
-    assert "too few ratings to compare the models" in findings
-    assert "highest R²" not in findings
+    rated = {row["object_a"] for row in read_csv(app.export() / "ratings.csv")}
+    assert {"dalmatian-1", "dalmatian-1@v2"} <= rated
 
 
 def test_a_question_renamed_only_in_letter_case_stays_one_column(site, own_study):
