@@ -55,7 +55,7 @@ def fill(location: Location, people: int) -> None:
             token = secrets.token_hex(16)
             enrol(store, "classic", Arrival(token, simulated=True))
             run = store.remembered_run(token_hash(token))
-            responses = (response_to(step, 1500) for step in whole_run(run, [])["steps"])
+            responses = (response_to(step, 1500) for step in whole_run(run, {})["steps"])
             saver.save(run, [msgspec.Raw(msgspec.json.encode(each)) for each in responses])
 
 

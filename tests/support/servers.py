@@ -123,12 +123,19 @@ FITTING = {
         "picked": step["candidates"][: step["picks"]],
         "chosen": step["objects"][:2],
     },
+    "pick": lambda step: step["candidates"][: step["picks"]],
+    "judge": lambda step: step["step"] % step["scale"] + 1,
+    "write": lambda step: f"thing {step['step']}",
     "ask": lambda step: step["step"] % 2 == 0,
     "rate": lambda step: step["step"] % 9 + 1,
     "probe": lambda step: step["step"] % step["scale"] + 1,
     "attention": lambda step: step["target"],
     "questionnaire": lambda step: {
-        question["name"]: question["min"] for question in step["questions"] if question["required"]
+        question["name"]: question["options"][0]
+        if question["type"] == "choice"
+        else question["min"]
+        for question in step["questions"]
+        if question["required"]
     },
 }
 
