@@ -52,13 +52,6 @@ class Catalogue:
         return self._versions[study, number]
 
 
-def register(database: Any, study: Study, files: dict[str, bytes]) -> int:
-    """Has moved to `publishing`."""
-    from blick.participation import publishing
-
-    return publishing.register(database, study, files)
-
-
 def study_row(connection: sa.Connection, name: str, *, lock: bool = False) -> Any:
     """The study's row, or None. Whoever changes its slots or tally locks it first."""
     query = _STUDIES.filter_by(name=name)

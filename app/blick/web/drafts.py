@@ -4,13 +4,13 @@ import secrets
 from collections.abc import Mapping
 from typing import Any
 
-from blick.participation.assets import store_assets
+from blick.participation.assets import delete_lapsed_assets, store_assets
 from blick.participation.catalogue import Version
 from blick.participation.enrolment import preview_plan
 from blick.participation.records import PackedPlan, pack
 from blick.participation.runs import Run, Store
 from blick.schedule.counterbalance import assignment
-from blick.storage.tables import assets, draft_previews
+from blick.storage.tables import draft_previews
 from blick.study.definition import Study
 from blick.web import presentation
 
@@ -29,12 +29,12 @@ def store_preview(store: Store, page: dict[str, Any], files: Mapping[str, bytes]
     """The page's path, for a day."""
     key, now_ms = secrets.token_hex(16), store.database.now_ms()
     with store.database.write() as connection:
-        for table in (draft_previews, assets):
-            connection.execute(table.delete().where(table.c.expires_ms < now_ms))
+        connection.execute(draft_previews.delete().where(draft_previews.c.expires_ms < now_ms))
         connection.execute(
             draft_previews.insert().values(key=key, page=page, expires_ms=now_ms + KEPT_MS)
         )
     store_assets(store.database, files, now_ms + KEPT_MS)
+    delete_lapsed_assets(store.database)
     return f"preview/{key}"
 
 
