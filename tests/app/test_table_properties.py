@@ -2,6 +2,7 @@
 
 import csv
 import io
+import json
 import re
 from collections import Counter
 from itertools import groupby
@@ -208,16 +209,17 @@ def test_the_method_says_only_what_other_plans_bear_out(study, seed):
     plans = [schedule(study, slot, seed + slot) for slot in range(6 * len(cells(study)))]
     firsts = [[trial[0] for trial in trials_in(plan)] for plan in plans]
     taught = [
-        [s for s in own if s.examples and getattr(s, "correct", None) is None] for own in firsts
+        [s for s in theirs if s.examples and getattr(s, "correct", None) is None]
+        for theirs in firsts
     ]
 
     def counts(test):
-        return [sum(bool(test(step)) for step in own) for own in firsts]
+        return [sum(bool(test(step)) for step in theirs) for theirs in firsts]
 
     def kinds(trials):
         return [example_kind([study.objects[n] for n in step.examples]) for step in trials]
 
-    sizes = {len(step.examples) + step.picks for own in taught for step in own}
+    sizes = {len(step.examples) + step.picks for theirs in taught for step in theirs}
     assert holds(stated("participants saw # examples? of", text), sizes)
     assert holds(stated("On # trials? participants saw", text), map(len, taught))
     for phrase, test in {
@@ -234,6 +236,10 @@ def test_the_method_says_only_what_other_plans_bear_out(study, seed):
         assert holds(stated(phrase, text), numbers), phrase
     every = [step for plan in plans for step in plan]
     words = [step for step in every if isinstance(step, WordStep)]
+    marked = {name: f"<{name}>" for name in study.objects}
+    met = set(re.findall(r'"<(.*?)>"', json.dumps([step.for_browser(marked) for step in every])))
+    (pictures,) = stated("stimuli were (?:drawn from )?# picture", text)
+    assert len(met) == pictures or (len(met) < pictures and re.search("drawn from|imilarity", text))
     assert ("imilarity" in text) == any(isinstance(step, Rate) for step in every)
     assert "ratings were" not in text
     if "one at a time for" in text:
@@ -243,13 +249,15 @@ def test_the_method_says_only_what_other_plans_bear_out(study, seed):
     if "Williams" in text:
         assert max(map(len, firsts)) > 1
     if "Each trial had its own word" in text:
-        assert all(len({step.word for step in own}) == len(own) for own in firsts)
+        assert all(len({step.word for step in theirs}) == len(theirs) for theirs in firsts)
     if "The one-example trials came first" in text:
-        for own in firsts:
-            single = [len(step.examples) + step.picks == 1 for step in own]
-            assert single == sorted(single, reverse=True) != [True] * len(own)
+        for theirs in firsts:
+            single = [len(step.examples) + step.picks == 1 for step in theirs]
+            assert single == sorted(single, reverse=True) != [True] * len(theirs)
     if "The trials were blocked by kind" in text and not any(step.picks for step in words):
-        assert all(len(list(groupby(kinds(own)))) == len(set(kinds(own))) for own in firsts)
+        assert all(
+            len(list(groupby(kinds(theirs)))) == len(set(kinds(theirs))) for theirs in firsts
+        )
     sides = {step.alternative_first for step in words if step.examples and step.alternatives}
     assert ("came before these" in text) == (sides == {False})
     assert ("came after these" in text) == (sides == {True})

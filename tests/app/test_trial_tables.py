@@ -13,6 +13,7 @@ from blick.schedule.review import review
 from blick.schedule.steps import Ask, Choose, Page, Pick, Show, Teach, WordStep, Write
 from blick.study.folders import StudyFile, StudyFolder, built_in
 from blick.study.loading import load_study
+from blick_analysis.formats.taxonomy import match_level
 from tests.support.designs import DESIGNS, FOLDER
 from tests.support.settings_page import DOCS, settings_in, up_to_date
 from tests.support.sites import built_in_study
@@ -101,7 +102,7 @@ STORY = {"conditions/list/x/texts/story.md": "# Other"}
         ("examples\npig", '[trials]\nlisted = [["cat"]]', {}, "trials.listed: with a trials.csv"),
         ("examples\npig", "", {"texts/blocks/a.md": "Hi"}, "a.md: no block of trials.csv has"),
         (None, '[factors]\ntimming = "sequential"', {}, "unknown key; did you mean timing?"),
-        (None, LISTS, {}, "factors.list: unknown key. A factor of your own needs a column"),
+        (None, LISTS, {}, "factors.list: this factor changes nothing yet"),
         (None, '[factors]\nlist = ["a|b"]', {}, "factors.list: 'a|b' is no level's name"),
         (None, '[factors]\nslot = "x"', {"conditions/slot/x/texts/story.md": "A"}, "is taken"),
         (None, LISTS, STORY | {"conditions/lists/x/study.toml": "#"}, "no factor called lists"),
@@ -121,6 +122,12 @@ STORY = {"conditions/list/x/texts/story.md": "# Other"}
             LISTS,
             STORY | {"conditions/order/one-first/texts/story.md": "A"},
             "list changes the page story too",
+        ),
+        (
+            "examples,response\npig,scale",
+            LISTS,
+            {"conditions/list/x/texts/trials.md": "A"},
+            "conditions/list/x/texts/trials.md: nobody at this level is shown this page",
         ),
         (None, 'exclude = ["agee<18"]', {}, "exclude[1]: participants.csv will have no column"),
         (None, 'exclude = ["checks_passed<4"]', {}, "since the study has no checks"),
@@ -189,10 +196,16 @@ def test_the_table_that_new_writes_out_gives_the_same_trials(own_study, tmp_path
     assert CliRunner().invoke(main, arguments, catch_exceptions=False).exit_code == 0
     derived, written = (load_study(str(each)).study for each in (source, tmp_path / "copy"))
     assert written.trials
+    # Only objects that are drawn at random may differ, within their level.
     keys = {name: name for name in derived.objects}
     for slot in range(24):
         old, new = ([s.for_browser(keys) for s in schedule(x, slot, 5)] for x in (derived, written))
-        assert old == new
+        for step in (each for each in old + new if each["kind"] == "ask"):
+            asked, first = (derived.objects[step[key][0]] for key in ("objects", "examples"))
+            step["objects"] = match_level(asked, [first])
+        assert [step["kind"] for step in old] == [step["kind"] for step in new]
+        assert sorted(map(str, old)) == sorted(map(str, new))
+        assert [step.get("examples") for step in old] == [step.get("examples") for step in new]
 
 
 def test_contrast_balances_conditions_examples_places_and_sides():

@@ -7,8 +7,7 @@ from blick.schedule.steps import KINDS
 from blick.schedule.steps.columns import PARTICIPANT, STEPS, STEPS_FILE, Column, Files
 from blick.schedule.steps.probe import ITEM
 from blick.schedule.steps.questionnaire import Question
-from blick.study.cells import variants
-from blick.study.checks import has_checks
+from blick.study.cells import has_checks, variants
 from blick.study.definition import Study
 from blick.study.factors import BUILT_IN_FACTORS, describe_factor
 
@@ -70,7 +69,9 @@ def codebook(versions: Iterable[Study]) -> Files:
     """The files of a data set from these versions of a study, each with its columns."""
     versions = list(versions)
     studies = [seen for study in versions for seen in variants(study)]
-    people = _merged([*PARTICIPANTS, *(c for seen in studies for c in _own_columns(seen)), *DEVICE])
+    people = _merged(
+        [*PARTICIPANTS, *(c for seen in studies for c in _study_columns(seen)), *DEVICE]
+    )
     if any(map(has_checks, versions)):
         taken = {column.name.lower() for column in people}
         people += tuple(column for column in CHECKS if column.name not in taken)
@@ -83,7 +84,7 @@ def codebook(versions: Iterable[Study]) -> Files:
     return files | {STEPS_FILE: STEPS}
 
 
-def _own_columns(study: Study) -> Iterator[Column]:
+def _study_columns(study: Study) -> Iterator[Column]:
     """The columns of participants.csv that depend on the study."""
     settings = study.settings
     for name, _ in settings.factors:

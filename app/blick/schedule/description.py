@@ -28,14 +28,15 @@ def method_paragraph(study: Study) -> str:
 
 
 def _pictures(spread: Spread) -> Iterable[str]:
-    objects = spread.study.objects
-    if not objects:
+    if not spread.study.objects:
         return
-    domains = sorted({item.superordinate for item in objects.values()} - {""})
+    names, by_chance = spread.pictures()
+    used = [spread.study.objects[name] for name in names]
+    domains = sorted({item.superordinate for item in used} - {""})
     origin = f" from {count(len(domains), 'domain')} ({listing(domains)})" if domains else ""
-    test = len(spread.study.names_in("test"))
-    sets = f" ({len(objects) - test} training, {test} test)" if spread.derives_trials else ""
-    pictures = count(len(objects), "picture")
+    test = sum(item.set == "test" for item in used)
+    sets = f" ({len(used) - test} training, {test} test)" if spread.derives_trials else ""
+    pictures = "drawn from " * by_chance + count(len(used), "picture")
     yield f"The stimuli were {pictures}{sets}{origin}, shown in a web browser."
     if any(seen := spread.counts(Show)):
         who = "Participants" if all(seen) else "Some participants"

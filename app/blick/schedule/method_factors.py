@@ -26,8 +26,8 @@ def factor_sentences(spread: Spread) -> Iterator[str]:
     for factor in compared_factors([study]):
         name = factor["name"]
         if factor["varies"] == "within" and name != "target_shown":
-            met = [{t[0].conditions.get(name) for t in own} - {None} for own in spread.trials]
-            how = "within participants" if all(len(own) > 1 for own in met) else "by trial"
+            met = [{t[0].conditions.get(name) for t in trials} - {None} for trials in spread.trials]
+            how = "within participants" if all(len(levels) > 1 for levels in met) else "by trial"
             yield f"The condition {name} ({listing(factor['levels'])}) varied {how}."
 
 

@@ -68,11 +68,16 @@ def _passage_steps(study: Study, round_: int, rng: Random) -> Iterator[Step]:
             yield Probe(trial, item, word, sentences, probe, scale)
 
 
+def attention_objects(study: Study, met: list[str]) -> list[str]:
+    """The participant's test objects, unless they are too few to choose among."""
+    return met if len(met) > 1 else list(study.objects)
+
+
 def _insert_attention_checks(study: Study, steps: list[Step], met: list[str], rng: Random) -> None:
     """Spreads the checks evenly over the trials and ratings, never inside a word's trial."""
     count = study.settings.trials.attention_checks
     starts = [n for n, step in enumerate(steps) if step.may_follow_a_check()] if count else []
-    pool = met if len(met) > 1 else list(study.objects)
+    pool = attention_objects(study, met)
     for check in range(count, 0, -1):
         # One object for each basic category, so that no look-alike makes the check unfair.
         distinct = {study.objects[name].basic or name: name for name in shuffled(pool, rng)}

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterable
 from functools import cached_property
+from itertools import compress, cycle
 from typing import TypeVar
 
 from blick.schedule.arrangement import blocks_for
-from blick.schedule.plan import schedule
-from blick.schedule.steps import Step
+from blick.schedule.plan import attention_objects, schedule
+from blick.schedule.steps import Show, Step
 from blick.schedule.steps.words import TestingStep
-from blick.study.cells import cells
+from blick.study.cells import cells, drawable, met_objects, picks, rows_for, tested
 from blick.study.definition import Study
 
 Kind = TypeVar("Kind", bound=Step)
@@ -54,9 +55,27 @@ class Spread:
                     trials.setdefault(step.trial, []).append(step)
         return [list(trials.values()) for trials in found]
 
+    def pictures(self) -> tuple[set[str], bool]:
+        """The objects that anyone can meet, and whether chance decides about some of them."""
+        certain = {name for step in self.steps(Show) for name in step.objects}
+        possible: set[str] = set()
+        for conditions in self.cells:
+            seen, rows = self.study.at(conditions), rows_for(self.study, conditions)
+            if conditions.get("ratings", "nobody") != "nobody":
+                certain |= {name for name, item in seen.objects.items() if not item.rated_as}
+            if seen.settings.trials.attention_checks:
+                possible.update(attention_objects(seen, met_objects(seen, rows)))
+            for row in rows:
+                certain.update(row.evidence, tested(seen, row))
+                possible.update(row.candidates, *(drawable(seen, row)[at] for at in row.drawn))
+                if picks(seen, row, conditions) and not row.candidates:
+                    possible.update(seen.names_in("training"))
+        certain.update(*(step.display for step in self.steps(TestingStep)))
+        return certain | possible, not possible <= certain
+
     def trials_at(self, factor: str, level: str) -> list[list[Answering]]:
         at_level = [each.get(factor) == level for each in self.cells]
-        return [own for slot, own in enumerate(self.trials) if at_level[slot % len(at_level)]]
+        return list(compress(self.trials, cycle(at_level)))
 
 
 def span(values: Iterable[int], noun: str = "") -> str:

@@ -112,7 +112,9 @@ def _numbering(study: Study) -> tuple[dict[str, str], dict[str, str]]:
 def _objects(study: Study, row: TrialRow, rng: Random) -> list[str]:
     objects = tested(study, row)
     for level in MATCHES if row.drawn else ():
-        objects += shuffled(drawable(study, row)[level], rng)[: row.drawn.get(level, 0)]
+        pool, wanted = drawable(study, row)[level], row.drawn.get(level, 0)
+        # Shuffling it all is slower, but is what gives derived trials the plans they always had.
+        objects += rng.sample(pool, wanted) if study.trials else shuffled(pool, rng)[:wanted]
     return shuffled(objects, rng)
 
 

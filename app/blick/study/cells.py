@@ -63,6 +63,14 @@ def compared_factors(versions: Iterable[Study]) -> list[dict[str, Any]]:
     ]
 
 
+def has_checks(study: Study) -> bool:
+    """Whether anything tests attention or comprehension."""
+    return any(row.correct is not None for row in study.trials) or any(
+        seen.settings.trials.attention_checks or any(q.correct for q in seen.settings.questions)
+        for seen in variants(study)
+    )
+
+
 def picks(study: Study, row: TrialRow, conditions: Mapping[str, str]) -> int:
     """How many of the trial's examples the participant picks."""
     if conditions.get("sampling") != "learner" or row.correct is not None or not row.examples:

@@ -6,16 +6,15 @@ from collections.abc import Iterator
 from math import prod
 
 from blick.study.cells import MAX_CELLS, acting_factors, cells, rows_for, variants
+from blick.study.column_checks import column_faults
 from blick.study.definition import Study
 from blick.study.derived_checks import derived_faults, listed_faults, object_problems
 from blick.study.factors import BUILT_IN_FACTORS
 from blick.study.folders import SETTINGS_FILE
 from blick.study.problems import Faults, Problem, did_you_mean
 from blick.study.recordings import recording_names
-from blick.study.reserved import CHECK_COLUMNS, PARTICIPANT_COLUMNS, TRIAL_COLUMNS
-from blick.study.trial_table import COLUMNS, TRIALS_FILE, TrialRow
-from blick_analysis.formats.errors import InputError
-from blick_analysis.formats.rules import parse_rule
+from blick.study.reserved import CHECK_COLUMNS, TRIAL_COLUMNS
+from blick.study.trial_table import COLUMNS, TRIALS_FILE, TrialRow, block_pages
 from blick_analysis.formats.tables import folded
 
 
@@ -31,7 +30,7 @@ def unrunnable_problems(study: Study) -> list[Problem]:
 
 
 def design_problems(study: Study) -> Iterator[Problem]:
-    faults = [*_factor_faults(study), *_column_faults(study), *_cell_faults(study)]
+    faults = [*_factor_faults(study), *column_faults(study), *_cell_faults(study)]
     for seen in variants(study):
         faults += _word_faults(seen)
         if study.objects and not study.trials:
@@ -39,6 +38,31 @@ def design_problems(study: Study) -> Iterator[Problem]:
         yield from _recording_problems(seen)
         yield from object_problems(seen)
     yield from (Problem(SETTINGS_FILE, *fault) for fault in faults)
+    yield from _unseen_pages(study)
+
+
+def _unseen_pages(study: Study) -> Iterator[Problem]:
+    """A manipulation that stands on a page which its participants never see would be lost."""
+    blocks = block_pages(study.trials)
+    for factor, levels in study.conditions.items():
+        for level, changes in levels.items():
+            at_level = (each for each in cells(study) if each.get(factor) == level)
+            seen = {page for each in at_level for page in _pages_seen(study, each, blocks)}
+            for page in sorted(changes.pages.keys() - seen):
+                name = next((f"blocks/{block}" for block in blocks if blocks[block] == page), page)
+                fault = "nobody at this level is shown this page; everyone sees texts/story.md"
+                yield Problem(f"conditions/{factor}/{level}/texts/{name}.md", "", fault)
+
+
+def _pages_seen(study: Study, conditions: dict[str, str], blocks: dict[str, str]) -> set[str]:
+    settings, rows = study.at(conditions).settings.trials, rows_for(study, conditions)
+    shown = {
+        "familiarization": settings.familiarization,
+        "trials": any(row.answered_by(settings) == "grid" for row in rows),
+        **dict.fromkeys(("ratings", "break"), conditions.get("ratings") != "nobody"),
+    }
+    pages = {"story", "debrief", *(blocks.get(block, "") for block in block_pages(rows))}
+    return pages | {page for page in shown if shown[page]}
 
 
 def _factor_faults(study: Study) -> Faults:
@@ -61,48 +85,14 @@ def _factor_faults(study: Study) -> Faults:
         elif name in (*COLUMNS, *TRIAL_COLUMNS, *CHECK_COLUMNS):
             yield f"factors.{name}", "this name is taken by a column; choose another"
         elif name not in acted_on:
-            hint = did_you_mean(name, BUILT_IN_FACTORS) or "."
-            needs = f"a column of {TRIALS_FILE} or a folder conditions/{name}/LEVEL/ that differs"
-            yield f"factors.{name}", f"unknown key{hint} A factor of your own needs {needs}"
-
-
-def _column_faults(study: Study) -> Faults:
-    conditions = {name for row in study.trials for name in row.conditions}
-    known = {*PARTICIPANT_COLUMNS}
-    for settings in (seen.settings for seen in variants(study)):
-        named = [
-            *(("factors", name) for name in settings.factors.of_the_lab()),
-            *(
-                ("recruitment.keep_parameters", name)
-                for name in settings.recruitment.keep_parameters
-            ),
-            *(("questions", question.name) for question in settings.questions),
-        ]
-        taken = {*PARTICIPANT_COLUMNS, *conditions}
-        for place, name in named:
-            if name.lower() in taken:
-                yield place, f"the column name {name.lower()} is taken; choose another"
-            taken.add(name.lower())
-        known |= taken - conditions
-    known |= set(CHECK_COLUMNS if has_checks(study) else ())
-    for number, text in enumerate(study.settings.exclude, 1):
-        try:
-            column = parse_rule(text).column
-        except InputError as error:
-            yield f"exclude[{number}]", str(error)
-            continue
-        if column not in known:
-            why = ", since the study has no checks" if column in CHECK_COLUMNS else ""
-            hint = why or did_you_mean(column, known)
-            yield f"exclude[{number}]", f"participants.csv will have no column {column}{hint}"
-
-
-def has_checks(study: Study) -> bool:
-    """Whether anything tests attention or comprehension."""
-    return any(row.correct is not None for row in study.trials) or any(
-        seen.settings.trials.attention_checks or any(q.correct for q in seen.settings.questions)
-        for seen in variants(study)
-    )
+            hint = did_you_mean(name, BUILT_IN_FACTORS)
+            yield (
+                f"factors.{name}",
+                f"unknown key{hint}"
+                if hint
+                else "this factor changes nothing yet: give its levels their own trials (a column "
+                f"of {TRIALS_FILE}), or their own texts or settings (conditions/{name}/LEVEL/)",
+            )
 
 
 def _cell_faults(study: Study) -> Faults:

@@ -11,6 +11,7 @@ from blick.study.factors import BUILT_IN_FACTORS
 from blick.study.folders import SETTINGS_FILE
 from blick.study.problems import Problem, did_you_mean
 from blick.study.reader import Reader
+from blick.study.recordings import under_their_prompts
 from blick.study.settings_file import validated
 from blick.study.texts import TEXTS_FILE, read_texts, read_toml
 from blick_analysis.formats.errors import InputError
@@ -76,11 +77,13 @@ def _read_level(reader: Reader, directory: str, study: Study) -> Differences:
         texts = read_toml(level.folder, TEXTS_FILE)
     pages = {name: level.page(name) for name in study.pages if name.isalpha() and name != "consent"}
     puppet = level.picture(settings.presentation.puppet, "presentation.puppet")
+    pages |= level.block_pages(study.trials)
+    seen = study.model_copy(update={"settings": settings, "pages": study.pages | pages})
     changes = Differences(
         settings=given,
         texts=texts,
-        pages=_new(pages | level.block_pages(study.trials), study.pages),
-        recordings=_new(level.recordings(), study.recordings),
+        pages=_new(pages, study.pages),
+        recordings=_new(under_their_prompts(level.recordings(), seen), study.recordings),
         puppet=None if puppet == (study.puppet or "") else puppet,
     )
     for problem in level.problems:

@@ -1,5 +1,6 @@
 """The files with which a lab starts a study of its own."""
 
+import re
 from dataclasses import replace
 
 import tomlkit
@@ -13,7 +14,10 @@ from blick_analysis.formats.errors import InputError
 from blick_analysis.formats.grids import decode
 
 # The settings whose work the table takes over.
-IN_THE_TABLE = ("derived", "listed", "yes_no", "single_labellings")
+IN_THE_TABLE = ("derived", "examples", "listed", "yes_no", "single_labellings")
+_THEIR_COMMENTS = re.compile(
+    rf"(?m)^(#.*\n){{1,3}}(?=(\[trials\.)?({'|'.join(IN_THE_TABLE)})\b *[]=])"
+)
 
 
 def files_to_edit(source: StudyFolder, with_table: bool = False) -> StudyFolder:
@@ -36,7 +40,8 @@ def _with_table(source: StudyFolder) -> dict[str, str]:
         raise InputError(
             f"The trials of {source.name} differ by condition folder: write them by hand."
         )
-    settings = tomlkit.parse(decode(source.read(SETTINGS_FILE), SETTINGS_FILE))
+    text = decode(source.read(SETTINGS_FILE), SETTINGS_FILE)
+    settings = tomlkit.parse(_THEIR_COMMENTS.sub("", text))
     for key in IN_THE_TABLE:
         settings.get("trials", {}).pop(key, None)
     # With a byte-order mark, Excel opens accented names rightly.

@@ -89,8 +89,7 @@ def laid_over(base: Mapping[str, Any], changes: Mapping[str, Any], depth: int = 
 
 @per_study
 def _with_differences(study: Study, levels: tuple[tuple[str, str], ...]) -> Study:
-    for factor, level in levels:
-        changes = study.conditions[factor][level]
+    for changes in [study.conditions[factor][level] for factor, level in levels]:
         settings = laid_over(study.settings.model_dump(), changes.settings)
         study = study.model_copy(
             update={
@@ -98,6 +97,7 @@ def _with_differences(study: Study, levels: tuple[tuple[str, str], ...]) -> Stud
                 "texts": laid_over(study.texts, changes.texts, depth=2),
                 "pages": study.pages | changes.pages,
                 "recordings": study.recordings | changes.recordings,
+                "conditions": {},
                 "puppet": study.puppet if changes.puppet is None else changes.puppet or None,
             }
         )

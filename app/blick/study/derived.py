@@ -115,7 +115,7 @@ def _row(study: Study, example_set: ExampleSet, **cells: Any) -> TrialRow:
 
 
 def table_text(study: Study) -> str:
-    """The derived table as a `trials.csv` that gives the same plans."""
+    """The derived table as a `trials.csv` that gives the same trials."""
     rows = [_cells(row) for row in trial_table(study)]
     usual = list(COLUMNS)[: list(COLUMNS).index("correct") + 1]
     filled = (column for row in rows for column, cell in row.items() if cell)

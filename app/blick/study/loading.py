@@ -13,6 +13,7 @@ from blick.study.media import Asset, read_picture
 from blick.study.passages import read_passages
 from blick.study.problems import Problem
 from blick.study.reader import Reader
+from blick.study.recordings import under_their_prompts
 from blick.study.settings import Settings
 from blick.study.settings_file import validated
 from blick.study.texts import read_texts, read_toml
@@ -71,11 +72,11 @@ def read_study(folder: StudyFolder) -> Reading:
         settings=seeming,
         texts=reader.attempt(lambda: read_texts(folder, seeming.language)) or {},
         pages={page: reader.page(page) for page in pages} | reader.block_pages(trials),
-        recordings=reader.recordings(),
         puppet=reader.picture(seeming.presentation.puppet, "presentation.puppet") or None,
         trials=trials,
         **materials,
     )
+    study = study.model_copy(update={"recordings": under_their_prompts(reader.recordings(), study)})
     if settings:
         study = study.model_copy(update={"conditions": read_conditions(reader, study)})
         if study.objects or study.passages:

@@ -57,6 +57,11 @@ def _about_the_table(study: Study) -> _Queries:
                 factor,
                 f"nobody gets the rows for {level}: it is not under [factors].",
             )
+    changed = study.settings.trials.model_dump(exclude_defaults=True)
+    for key, column in (("yes_no", "objects"), ("single_labellings", "labellings")):
+        if changed.get(key):
+            instead = f"with a {TRIALS_FILE} this does nothing: its column {column} says it."
+            yield SETTINGS_FILE, f"trials.{key}", instead
     teaches = any(row.candidates or len(set(row.examples)) > 1 for row in study.trials)
     if "learner" in study.settings.factors.sampling and not teaches:
         yield SETTINGS_FILE, "factors.sampling", "no row leaves a learner anything to pick."

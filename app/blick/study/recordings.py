@@ -1,7 +1,10 @@
 """The names that a study's recordings can have."""
 
+from collections.abc import Mapping
+
 from blick.study.definition import Study
 from blick.study.trial_table import prompt_names
+from blick_analysis.formats.tables import folded
 
 _PROMPTS = (
     *("general-ready", "teach-ready", "teach-unnamed", "show-title", "rate-question"),
@@ -23,3 +26,9 @@ def recording_names(study: Study) -> list[str]:
     for prompt, name in prompt_names(study.trials).items():
         (with_words if "{" in prompt else names).append(name)
     return names + [f"{name}-{word}" for name in with_words for word, *_ in study.settings.words]
+
+
+def under_their_prompts(recordings: Mapping[str, str], study: Study) -> dict[str, str]:
+    """A file's name matches in any letter case, as the browser's look-up does not."""
+    known = {folded(name): name for name in recording_names(study)} if recordings else {}
+    return {known.get(folded(name), name): asset for name, asset in recordings.items()}

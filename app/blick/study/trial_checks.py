@@ -26,7 +26,7 @@ def row_problems(study: Study, file: str, rows: Mapping[int, TrialRow]) -> Itera
                 case := (line, id(seen), conditions["sampling"], conditions["timing"])
             ) not in judged:
                 judged.add(case)
-                faults += [*_evidence(row), *_test(seen, row), *_answer(seen, row)]
+                faults += [*_evidence(row), *_test(seen, row), *_answer(seen, row, study)]
                 faults += _candidates(seen, row, conditions)
             if row.one_of and first_of_group.setdefault(row.one_of, row).block != row.block:
                 faults.append(("one_of", "rows with the same entry must be in the same block"))
@@ -62,10 +62,10 @@ def _test(study: Study, row: TrialRow) -> Faults:
                 yield "objects", f"{wanted} {level} are wanted, but {fault}"
 
 
-def _answer(study: Study, row: TrialRow) -> Faults:
+def _answer(study: Study, row: TrialRow, whole: Study) -> Faults:
     response = row.answered_by(study.settings.trials)
     # With no response of its own, the row may have another in another condition.
-    settled = row.response or not study.conditions
+    settled = row.response or not whole.conditions
     for column in ("points", "low_label", "high_label"):
         if getattr(row, column) and response != "scale" and settled:
             yield column, "this needs the response scale"
