@@ -108,7 +108,7 @@ def main() -> int:
         met.append(meets("25 times the people", fit(crowd), report, "report", 25, 800))
         cost = fit(options.dataset, "--by", "order", "--by", "timing", "--exclude", "experiment=1")
         met.append(meets("Two factors and an exclusion", cost, report, "report", 2))
-        # With ratings and flags, 500 trees are built twice.
+        # With ratings and flags, the trees are built twice.
         for people, most, megabytes in ((400, 4, 500), (10_000, 25, 800)):
             folder = scratch / f"online-{people}"
             run(

@@ -64,7 +64,9 @@ def fit(
 
     estimation = Estimation(whole, where, by, given, epsilon, draws, seed, progress)
     results = estimation.run(exclude)
-    _refuse_missing(results, by, needs_choices=bool(own_models or individual or held_out))
+    had_answers = bool(len(whole.choices) or len(whole.scale_ratings))
+    needs_choices = bool(own_models or individual or held_out)
+    _refuse_missing(results, by, had_answers=had_answers, needs_choices=needs_choices)
     results.options = {
         "where": conditions(where),
         "exclude": list(map(str, asked)),
@@ -97,12 +99,13 @@ def fit(
     return results
 
 
-def _refuse_missing(results: Results, by: Sequence[str], *, needs_choices: bool) -> None:
+def _refuse_missing(
+    results: Results, by: Sequence[str], *, had_answers: bool, needs_choices: bool
+) -> None:
     selection = results.selection
     on_trials = [rule for rule in selection.where if rule.column not in selection.kept]
-    if not results.outcomes and (
-        on_trials or results.excluded_trials or any(selection.by_rule.values())
-    ):
+    removed = on_trials or results.excluded_trials or any(selection.by_rule.values())
+    if removed and had_answers and not results.outcomes:
         rules = ", ".join(map(str, [*on_trials, *selection.exclude]))
         raise InputError(f"No answers are left to analyse after these rules: {rules}.")
     if (by and not results.outcomes) or (needs_choices and not results.summary):

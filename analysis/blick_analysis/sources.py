@@ -1,5 +1,6 @@
 """Where `fit` gets its data and its similarities, and the record of what they were."""
 
+from copy import copy
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,6 +13,10 @@ from blick_analysis.formats.errors import InputError
 from blick_analysis.formats.folder import read_file, sha256
 
 Source = Dataset | str | Path
+_COMPACT = {
+    **dict.fromkeys(("participant", "word", "examples", "object"), "category"),
+    **dict.fromkeys(("selected", "teacher_examples"), "int16"),
+}
 
 
 class Ratings(NamedTuple):
@@ -22,7 +27,11 @@ class Ratings(NamedTuple):
 
 
 def loaded(source: Source) -> Dataset:
-    return source if isinstance(source, Dataset) else load_dataset(source)
+    """With the choices in a third of the memory, since each selection of people copies them."""
+    dataset = copy(source) if isinstance(source, Dataset) else load_dataset(source)
+    dataset.hashes = hashes(dataset)
+    dataset.choices = dataset.choices.astype(_COMPACT)
+    return dataset
 
 
 def own_ratings(whole: Dataset, table: pd.DataFrame) -> Ratings:

@@ -135,3 +135,24 @@ def test_split_half_reliability_is_stepped_up_by_spearman_brown():
     r = np.corrcoef(ratings["rating"].to_numpy().reshape(2, -1))[0, 1]
     quality = fit(Dataset(ratings=ratings), draws=100).reliability
     assert quality.split_half == pytest.approx(2 * r / (1 + r))
+
+
+def test_an_edited_picture_keeps_its_place_in_the_tree():
+    edited = made.OBJECTS[made.OBJECTS["object"] == "pig"].assign(object="pig@v2")
+    results = fit(Dataset(pd.concat([made.OBJECTS, edited]), ratings=made.ratings(2)), draws=100)
+    assert (results.tree.holds(["pig"]) == results.tree.holds(["pig@v2"])).all()
+    assert any("other version: pig@v2" in text for text in results.cautions)
+
+
+def test_a_rule_takes_its_raters_out_of_a_study_of_ratings_alone():
+    data = Dataset(ratings=made.ratings(3), participants=made.participants(3, slot=[0, 1, 2]))
+    assert fit(data, exclude="slot=0", draws=100).reliability.raters == 2
+
+
+def test_features_give_the_tree_of_their_cosines(tmp_path):
+    vectors = pd.DataFrame([[1, 0], [1, 0.1], [0, 1]], index=["pig", "cat", "car"], columns=[*"xy"])
+    vectors.to_csv(tmp_path / "vectors.csv")
+    for features in (vectors, tmp_path / "vectors.csv"):
+        results = fit(Dataset(made.OBJECTS), features=features, draws=100)
+        assert results.tree.names(0) == ["cat", "pig"]
+        assert "cosine similarity of 2 features" in repr(results)

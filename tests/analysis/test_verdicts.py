@@ -41,6 +41,12 @@ def test_three_cells_cannot_tell_how_a_model_fits(tmp_path):
     assert "R²: Bayes" not in results.save(tmp_path).read_text(encoding="utf-8")
 
 
+def test_a_few_ratings_give_no_verdict_on_the_papers_models():
+    text = repr(analyse(CHOICES, made.ratings(1, share=0.08)))
+    assert "too few ratings" in text
+    assert "β fitted" not in text
+
+
 def test_noisy_raters_widen_the_interval_of_beta_and_leave_the_cells_alone():
     ratings = made.ratings(6, noise=2)
     means = ratings.groupby(["object_a", "object_b"], as_index=False)["rating"].mean()

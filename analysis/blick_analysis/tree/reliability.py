@@ -11,7 +11,7 @@ from blick_analysis.arrays import Booleans, Floats
 from blick_analysis.bootstrap import resamples
 from blick_analysis.tree.hierarchy import RatedObjects, Tree
 
-MOST_TREES = 500
+MOST_TREES = 250
 FEWEST_TREES = 50
 SPLITS = 100
 _PAIR_BUDGET = 10_000_000  # pairs clustered over all draws; large trees get fewer draws
