@@ -36,6 +36,7 @@ return new Promise((resolve) => (function look() {
     name, step: Number(node.dataset.step ?? -1), text: node.innerText,
     evidence: Object.fromEntries(roles.map((role) => [role, objects(node, `[data-role=${role}]`)])),
     objects: objects(node, isDisplay ? ":is(button, .single)" : ":is(.grid, .pair, .single)"),
+    first_role: node.querySelector(".statement")?.dataset.role ?? null,
     display: isDisplay ? objects(node, ".grid") : [],
   });
 })());
@@ -83,6 +84,7 @@ class Screen:
     evidence: dict  # role -> objects
     objects: list  # What is offered, or asked about.
     display: list
+    first_role: str | None
 
     @property
     def examples(self):

@@ -1,5 +1,6 @@
 """What a child hears and can do."""
 
+import re
 import wave
 
 import pytest
@@ -116,6 +117,38 @@ def test_an_attention_check_is_spoken(browser, link, own_study):
     child.answer_until("attention")
     child.wait_for("heard.at(-1)[0].startsWith('Please select')")
     assert sentences(child)[-2] == "Can you find this one?"
+
+
+EVIDENCE = """\
+examples,negative_examples,contrast_examples,unnamed_examples,objects,target_shown,prompt,correct
+dalmatian-1,mutt,terrier,pig,cat,second,Is this one a {word} or a {contrast_word}?,none
+"""
+
+
+def test_each_kind_of_evidence_is_shown_and_spoken_in_its_turn(browser, link, own_study):
+    study = own_study("children", example_sets='"all"')
+    (study / "trials.csv").write_text(EVIDENCE, encoding="utf-8")
+    child = listening(browser, link(study))
+    child.answer_until("gate")
+    child.watch_pictures()
+    asked = child.answer_until("ask")
+    in_order = [asked.evidence[role][0] for role in ("negative", "contrast", "unnamed", "example")]
+    assert [each for each in child.pictures_watched() if each][:4] == [
+        in_order[:count] for count in (1, 2, 3, 4)
+    ]
+    child.act("yes")
+    child.screen("feedback")
+    child.wait_for("heard.at(-1)[0].startsWith('The answer')")
+    word, other = re.search(r"one a (\w+) or a (\w+)", asked.text).groups()
+    assert sentences(child)[-7:] == [
+        f"Look! This is not a {word}.",
+        f"Look! This is a {other}.",
+        "Look at this!",
+        f"Look! This is a {word}.",
+        f"Is this one a {word} or a {other}?",
+        "Not quite.",
+        "The answer is no.",
+    ]
 
 
 def test_targets_are_large_and_only_an_adult_can_end_the_run(browser, child):

@@ -97,10 +97,24 @@ def test_a_wide_table_and_long_labels_fit_a_phone(browser, link, short_study):
     assert person.sees_every_picture()
 
 
+EVERY_SCREEN = """\
+block,examples,negative_examples,contrast_examples,unnamed_examples,objects,response,correct
+a,dalmatian-1|dalmatian-1|dalmatian-1,mutt,terrier,pig,,grid,cat
+b,green-pepper-1,yellow-pepper,,,onion,scale,
+c,yellow-truck-1,,pickup-truck,,car,text,
+"""
+
+
 def test_a_right_to_left_translation_with_plural_forms(browser, link, short_study):
     study = short_study(
-        language='"ar"', direction='"rtl"', words='["زاف", "توب"]', plural='"{word}ات"'
+        listed="[]",
+        derived="true",
+        language='"ar"',
+        direction='"rtl"',
+        words='["زاف", "توب", "دوك", "فيب", "كيف"]',
+        plural='"{word}ات"',
     )
+    (study / "trials.csv").write_text(EVERY_SCREEN, encoding="utf-8")
     texts = study / "texts.toml"
     # Every Latin letter goes, so any that shows did not come from the study.
     arabic = re.sub(
@@ -113,7 +127,7 @@ def test_a_right_to_left_translation_with_plural_forms(browser, link, short_stud
     for page in (study / "texts").iterdir():
         page.write_text("# عنوان\n\nنص", encoding="utf-8")
     edit(study / "study.toml", '"Learning new words"', '"كلمات"')
-    person = Participant(browser, link(study).url).agree()
+    person, inspector = inspect(browser, link(study))
 
     def no_english(screen):
         labels = (
@@ -131,9 +145,18 @@ def test_a_right_to_left_translation_with_plural_forms(browser, link, short_stud
     assert tallies == ["لا شيء", "واحدة", "اثنتان", "بضع"]
     first, second, *_ = browser.find_elements("css selector", ".tile")
     assert first.rect["x"] > second.rect["x"]
-    Inspector(person)(screen)
+    statements = browser.find_elements("css selector", ".statement")
+    assert statements[-2].rect["x"] > statements[-1].rect["x"]
+    inspector(screen)
     person.act("done")
-    person.answer_until("finished", no_english)
+
+    def look(screen):
+        no_english(screen)
+        if screen.name in ("feedback", "teach", "judge", "write"):
+            inspector(screen)
+
+    person.answer_until("finished", look)
+    assert inspector.seen >= {"feedback", "teach", "judge", "write"}
 
 
 @pytest.fixture

@@ -4,6 +4,7 @@ import pytest
 from selenium.webdriver import Keys
 
 from tests.browser.exports import rows
+from tests.browser.inspector import Inspector
 from tests.browser.participant import Participant
 from tests.support.browsers import axe_violations
 
@@ -92,3 +93,17 @@ def test_numbers_are_read_as_people_write_them(begin, language, ambiguous):
     person.act("submit")
     [row] = rows(person, way, "participants.csv")
     assert [float(row[name]) for name in questions] == list(numbers.values())
+
+
+def test_a_scale_several_options_and_a_picture(browser, begin):
+    person, way = begin(FURTHER, required=("ease", "seen"))
+    assert person.run("return document.querySelectorAll('.field img').length") == 1
+    assert person.sees_every_picture()
+    person.act("submit", leaving=False)
+    assert person.text().count("Please answer this question.") == 2
+    person.press(" ", Keys.ENTER, " ", Keys.TAB, Keys.TAB, " ", leaving=False)
+    Inspector(person)(person.screen())
+    person.act("submit")
+
+    [row] = rows(person, way, "participants.csv")
+    assert (row["ease"], row["seen"]) == ("0", "Home|Film")

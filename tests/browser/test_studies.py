@@ -5,21 +5,18 @@ import shutil
 import numpy as np
 import pytest
 
-from blick.study.folders import BUILT_IN_FOLDER
 from tests.browser.exports import assert_holds_what_was_clicked, object_names, report_of
 from tests.browser.participant import Participant, hurry
 from tests.support.browsers import set_viewport
 from tests.support.servers import Visitor, run_blick
 from tests.support.sites import read_csv, set_key
 
-CLASSIC = BUILT_IN_FOLDER / "classic"
-
 
 def begin(browser, server, study, **options):
     return Participant(browser, f"{server.url}/s/{study}", **options).agree()
 
 
-def checked_export(server, study, person, folder=CLASSIC):
+def checked_export(server, study, person, folder="classic"):
     export = server.export(server.data.with_name("export"))
     names = object_names(server, study, person.token(), folder)
     assert_holds_what_was_clicked(export, person, names)
@@ -94,18 +91,15 @@ def test_order_effects_one_example_at_a_time(serve, browser):
     assert report_of(export)["tree"]["source"] == "design"
 
 
-def test_children_on_a_tablet(serve, browser, tmp_path):
+def test_children_on_a_tablet(serve, browser):
     server = serve("children")
     set_viewport(browser, 1024, 768, touch=True)
     hurry(browser)
     child = begin(browser, server, "children", touch=True)
     child.answer_until("finished")
 
-    export = server.export(tmp_path / "export")
-    names = object_names(server, "children", child.token(), CLASSIC)
-    answers = [(names[screen.objects[0]], str(int(yes))) for screen, yes in child.given("ask")]
-    assert len(answers) == 30
-    assert [(row["object"], row["selected"]) for row in read_csv(export / "choices.csv")] == answers
+    assert len(child.given("ask")) == 30
+    export = checked_export(server, "children", child)
     [row] = read_csv(export / "participants.csv")
     assert (row["status"], row["age_months"], row["touch"]) == ("finished", "48", "1")
     assert report_of(export)["generalization"]["one"]["basic"] is not None

@@ -39,6 +39,7 @@ def test_the_learners_examples_never_show_together_and_outlast_a_reload(browser,
     row = rows(person, way, "choices.csv")[0]
     assert row["examples"].split("|") == [names[each] for each in examples]
     assert row["teacher_examples"] == "1"
+    assert int(row["pick_ms"]) > 0
 
 
 def test_examples_missed_in_another_tab_are_shown_again(browser, link, short_study):

@@ -44,5 +44,5 @@ export async function sample(step, scene) {
   const { value: picked, ms } = await firstAnswer(scene, () => pickExamples(step, scene, lines));
   await agree(step, scene, picked, lines);
   const chosen = await choose(withPicks(step, picked), scene);
-  return { picked, chosen };
+  return { picked, chosen, pick_ms: ms };
 }

@@ -14,7 +14,6 @@ function answerForm(scene, answer) {
   const box = el("input", {
     type: "text",
     dir: "auto",
-    value: scene.draft.read(),
     "aria-labelledby": "question",
     "aria-describedby": problem.id,
     // A phone's keyboard would cover the picture before it was seen.
@@ -24,6 +23,7 @@ function answerForm(scene, answer) {
     autocorrect: "off",
     spellcheck: "false",
   });
+  box.value = scene.draft.read() ?? "";
   const complain = (words) => {
     problem.textContent = words;
     box.setAttribute("aria-invalid", Boolean(words));
