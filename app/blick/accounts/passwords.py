@@ -11,6 +11,7 @@ from blick.storage.account_tables import accounts, login_attempts, sessions
 from blick.storage.database import Database
 from blick.storage.schema import alone
 from blick_analysis.formats.errors import InputError
+from blick_analysis.formats.wording import listing
 
 FIRST_ACCOUNT = "admin"
 MIN_PASSWORD_LENGTH = 12
@@ -76,7 +77,7 @@ def remove_account(database: Database, name: str) -> None:
 
 def _require(connection: sa.Connection, name: str) -> None:
     if name not in (names := account_names(connection)):
-        raise InputError(f"There is no account {name}. There is: {', '.join(names) or 'none'}.")
+        raise InputError(f"There is no account {name}. There is: {listing(names) or 'none'}.")
 
 
 def _hashed(password: str) -> str:
