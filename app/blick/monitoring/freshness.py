@@ -1,6 +1,7 @@
 """Telling whether a study's data have changed, without reading them."""
 
 from collections.abc import Iterable
+from importlib.metadata import version
 
 import sqlalchemy as sa
 
@@ -11,10 +12,14 @@ from blick.participation.tally import read_tally
 from blick.storage.dashboard_tables import actions
 from blick.storage.tables import participants
 
+# A later blick may make other files from the same data.
+_RELEASE = version("blick")
+
 
 def fingerprint(connection: sa.Connection, studies: Iterable[str]) -> str:
     """It changes with each start, answer, finish, exclusion, withdrawal, deletion and version."""
-    return " ".join(str(int(n or 0)) for study in studies for n in _counters(connection, study))
+    counters = (str(int(n or 0)) for study in studies for n in _counters(connection, study))
+    return " ".join([_RELEASE, *counters])
 
 
 def _counters(connection: sa.Connection, study: str) -> tuple[float | None, ...]:
