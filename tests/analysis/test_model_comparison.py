@@ -200,7 +200,9 @@ def test_report_on_yes_no_answers_with_a_rated_tree(individual, tmp_path, only):
     assert set(scores) == {*MODELS, "table", "blind", *["individual"] * individual}
     assert set(scores) == set(results["model_comparison"])
     assert ("individual" in results) == individual
-    assert "Models" in report
+    assert all(f"<td>{bits:.2f}</td>" in report for bits in scores.values())
+    assert ("These data cannot show it" in report) == individual
+    assert ("figure-individual_ingredients" in report) == individual
 
 
 def test_a_tree_that_fits_badly_is_called_out(monkeypatch, only):

@@ -5,7 +5,6 @@ learner.py tells the model as a story, likelihood.py scores it, and analysis.py 
 
 from blick_analysis.individual.learner import Person, simulate
 from blick_analysis.individual.parameters import ADULTS, Population
-from blick_analysis.scoring import ModelComparison as IndividualResults
-from blick_analysis.scoring import compare_models as analyse
+from blick_analysis.individual.results import IndividualResults
 
-__all__ = ["ADULTS", "IndividualResults", "Person", "Population", "analyse", "simulate"]
+__all__ = ["ADULTS", "IndividualResults", "Person", "Population", "simulate"]

@@ -17,7 +17,7 @@ from blick_analysis.models.lapses import LAPSES, Lapse, lapses
 from blick_analysis.tree.hierarchy import Tree
 
 _NOT_CONDITIONS = {"trial", "object", "selected", "teacher_examples", *EVIDENCE_COLUMNS}
-_CELLS_AT_ONCE = 500_000  # Bounds memory.
+_CELLS_AT_ONCE = 100_000  # Bounds memory.
 
 
 class Responses:

@@ -60,11 +60,7 @@ def _trials(answers: Answers) -> list[dict[str, Any]]:
     commonest = np.argsort(-np.bincount(answers.sets, asked), kind="stable")[:MOST_TRIALS]
     kinds = (*KINDS, MIXED)
     return [
-        _evidence(
-            sets[s]
-            if isinstance(sets[s], Evidence)
-            else Evidence(sets[s].examples, teacher_examples=sets[s].teacher_examples)
-        )  # type: ignore[arg-type]
+        _evidence(sets[s])
         | {"chosen": [(answers.objects[q], rates[q]) for q in np.flatnonzero(answers.sets == s)]}
         for s in sorted(commonest, key=lambda s: (kinds.index(sets[s].kind), s))
     ]

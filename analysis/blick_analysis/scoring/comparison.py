@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
+from blick_analysis.individual.results import IndividualResults
 from blick_analysis.models.folds import Folds
 from blick_analysis.scoring import sentences
 from blick_analysis.scoring.entries import Entry
@@ -17,8 +18,6 @@ from blick_analysis.scoring.verdict import Verdict, judge, margin
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-    from blick_analysis.individual.results import IndividualResults
-
 
 @dataclass(frozen=True, eq=False, repr=False)
 class ModelComparison:
@@ -27,7 +26,7 @@ class ModelComparison:
     entries: dict[str, Entry]
     folds: Folds
     misses: pd.DataFrame
-    individual: "IndividualResults | None" = None
+    individual: IndividualResults | None = None
     holdout: Holdout | None = None
     anchor = "models"
     title = "Models"

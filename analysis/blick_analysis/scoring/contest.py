@@ -8,6 +8,7 @@ from tqdm import tqdm
 
 from blick_analysis.dataset.loading import Dataset
 from blick_analysis.formats.errors import InputError
+from blick_analysis.individual.analysis import analyse
 from blick_analysis.models.folds import Folds
 from blick_analysis.models.library import built_in
 from blick_analysis.models.model import Model
@@ -46,8 +47,6 @@ def compare_models(
 
     learners = None
     if individual:
-        from blick_analysis.individual.analysis import analyse
-
         learners = analyse(
             responses, folds, epsilon=epsilon, random=for_simulation, progress=progress
         )

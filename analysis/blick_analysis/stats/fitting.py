@@ -7,8 +7,8 @@ from scipy.sparse import csr_array
 
 from blick_analysis.arrays import Booleans, Floats
 from blick_analysis.models.geometry import columns
-from blick_analysis.models.paper import BETA_RANGE as BETA_RANGE
 from blick_analysis.models.paper import (
+    BETA_RANGE,
     EPSILON,
     MODELS,
     generalization,
@@ -46,16 +46,16 @@ class CellFitter:
         self._asked, self._sets = asked, answers.sets[asked]
         self._shares = answers.shares()[:, asked]
         self._rates = answers.rates()
-        self._n = np.array([[one.teacher_examples] for one in sets], dtype=float)
-        self._negatives = [getattr(one, "negative_examples", ()) for one in sets]
-        self._open = np.array(
+        self._n = np.array([[one.n] for one in sets], dtype=float)
+        self._negatives = [one.negative_examples for one in sets]
+        allowed = np.array(
             [answers.objects[q] not in self._negatives[answers.sets[q]] for q in asked], dtype=bool
         )
         # A part is the questions of one cell after one example set, which share a posterior.
         parts, part = np.unique(answers.cells[asked] * len(sets) + self._sets, return_inverse=True)
         cell, self._part_sets = np.divmod(parts, len(sets))
         self._into_parts = csr_array(
-            (self._open * 1.0, (part, np.arange(len(asked)))), (len(parts), len(asked))
+            (allowed * 1.0, (part, np.arange(len(asked)))), (len(parts), len(asked))
         )
         self._in_cell = np.eye(len(CELLS))[cell]
         self._objects: tuple[str, ...] = ()
@@ -108,14 +108,6 @@ class CellFitter:
             if denied:
                 possible[row] &= spared(tree, possible[row], denied)
         return possible
-
-
-class Fitter:
-    def __init__(self, answers: Answers, tree: Tree, epsilon: float = EPSILON) -> None:
-        self._fitter, self._tree, self._epsilon = CellFitter(answers), tree, epsilon
-
-    def fit(self, weights: Floats | None = None) -> Fits:
-        return self._fitter.fit(self._tree, weights, self._epsilon)
 
 
 def _reweighted(basic_mass: Floats, beta: Floats) -> tuple[Floats, Floats]:
