@@ -39,6 +39,7 @@ def trial_sentences(spread: Spread) -> Iterator[str]:
         yield from _taught(spread, taught)
     if asked := _Some(spread, lambda step: not step.examples and not _is_practice(step)):
         yield f"{asked.on} there were no examples, and participants {_tasks(asked.trials)}."
+    yield from _showing(spread)
     for field, how in _ALTERNATIVES.items():
         if some := _Some(spread, attrgetter(field)):
             objects = either((len(getattr(first, field)) for first, *_ in some.trials), "object")
@@ -70,6 +71,14 @@ def _taught(spread: Spread, taught: _Some) -> Iterator[str]:
     firsts = [first for first, *_ in taught.trials]
     sizes = either((len(step.examples) + step.picks for step in firsts), "example")
     yield f"{taught.on} participants saw {sizes} of a novel word and {_tasks(taught.trials)}."
+    rows = (row for conditions in spread.cells for row in rows_for(spread.study, conditions))
+    sets = {row.examples for row in rows if row.examples and row.correct is None}
+    kinds = Counter(example_kind([spread.study.objects[n] for n in each]) for each in sorted(sets))
+    described = (f"{n} {'single' if kind == 'one' else kind}" for kind, n in kinds.most_common())
+    yield f"The design had {count(len(sets), 'example set')}: {listing(described)}."
+
+
+def _showing(spread: Spread) -> Iterator[str]:
     if repeats := _Some(spread, lambda step: len(set(step.examples)) < len(step.examples)):
         yield f"{repeats.on} the same example was shown more than once."
     if named := {step.labellings for step in spread.steps(Teach)} - {1}:
@@ -80,11 +89,6 @@ def _taught(spread: Spread, taught: _Some) -> Iterator[str]:
     if shown := _Some(spread, lambda step: step.display):
         objects = either((len(first.display) for first, *_ in shown.trials), "object")
         yield f"{shown.on} {objects} stayed on the screen, with the examples marked in place."
-    rows = (row for conditions in spread.cells for row in rows_for(spread.study, conditions))
-    sets = {row.examples for row in rows if row.examples and row.correct is None}
-    kinds = Counter(example_kind([spread.study.objects[n] for n in each]) for each in sorted(sets))
-    described = (f"{n} {'single' if kind == 'one' else kind}" for kind, n in kinds.most_common())
-    yield f"The design had {count(len(sets), 'example set')}: {listing(described)}."
 
 
 def _tasks(trials: Iterable[Answering]) -> str:

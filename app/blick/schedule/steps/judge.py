@@ -4,30 +4,27 @@ from collections.abc import Mapping, Sequence
 from typing import Any, Self
 
 from blick.schedule.steps.base import Pretender
-from blick.schedule.steps.columns import Column, Files, Rows
-from blick.schedule.steps.transcript import Stretch
-from blick.schedule.steps.trial_files import rows_answered_by, trial_columns
+from blick.schedule.steps.columns import Column
+from blick.schedule.steps.graded import GradedStep
 from blick.schedule.steps.values import checked_rating, made_up_strength
-from blick.schedule.steps.view import Entries, Fact
-from blick.schedule.steps.words import TestingStep, one_by_one
-from blick.study.definition import Study
+from blick.schedule.steps.view import Fact
 from blick.study.settings import Trials
 from blick.study.trial_table import TrialRow
 
-FILE = "scale_ratings.csv"
-_ANSWER = (
-    Column("rating", "integer", "The point of the scale that was chosen, from 1."),
-    Column("points", "integer", "How many points the scale had."),
-)
 
-
-class Judge(TestingStep):
+class Judge(GradedStep):
     scale: int
     low: str = ""
     high: str = ""
 
     response = "scale"
     typical_seconds = 4
+    file = "scale_ratings.csv"
+    answer_columns = (
+        Column("rating", "integer", "The point of the scale that was chosen, from 1."),
+        Column("points", "integer", "How many points the scale had."),
+    )
+    section = "Answers on a scale"
 
     @classmethod
     def for_row(cls, row: TrialRow, settings: Trials, **fields: Any) -> Self:
@@ -48,24 +45,8 @@ class Judge(TestingStep):
             return 0.9 if self.objects[0] in person.extension(self.trial) else 0.1
         return made_up_strength(self.prompt, self.objects[0])
 
-    @classmethod
-    def files(cls, study: Study) -> Files:
-        return (
-            {FILE: trial_columns(study, _ANSWER)} if rows_answered_by(study, cls.response) else {}
-        )
+    def further_cells(self) -> dict[str, Any]:
+        return {"points": self.scale}
 
-    @classmethod
-    def rows(cls, stretch: Stretch[Self]) -> Rows:
-        for trial in stretch.by_trial():
-            answers = {"rating": trial.values(), "points": trial.steps[0].scale}
-            yield FILE, one_by_one(trial) | answers
-
-    @classmethod
-    def entries(cls, stretch: Stretch[Self]) -> Entries:
-        for trial in stretch.by_trial():
-            facts = [
-                Fact(step.objects[0], answer.value, step.scale, step.objects[0])
-                for _, step, answer in sorted(trial, key=lambda each: -each[2].value)
-            ]
-            entry = trial.steps[0].entry(stretch.study, stretch.transcript, facts=facts)
-            yield trial.numbers[0], "Answers on a scale", entry
+    def fact(self, value: int) -> Fact:
+        return super().fact(value)._replace(top=self.scale)
