@@ -12,7 +12,7 @@ from blick_analysis.dataset.loading import Dataset
 from blick_analysis.dataset.selection import Selection
 from blick_analysis.formats.folder import sha256
 from blick_analysis.formats.pictures import thumbnails
-from blick_analysis.individual import IndividualResults
+from blick_analysis.individual.results import IndividualResults
 from blick_analysis.models.paper import prior
 from blick_analysis.scoring import ModelComparison
 from blick_analysis.section import Section

@@ -18,6 +18,7 @@ script <- sub("^--file=", "", grep("^--file=", commandArgs(), value = TRUE))
 if (length(script) == 1) setwd(dirname(gsub("~+~", " ", script, fixed = TRUE)))
 
 answers <- read.csv("tables/mixed_model_data.csv", colClasses = "character", na.strings = "", encoding = "UTF-8")
+answers$participant <- factor(answers$participant)
 answers$chosen <- as.integer(answers$chosen)
 answers$offered <- as.integer(answers$offered)
 {% if model.factors %}
@@ -35,14 +36,21 @@ for (name in c("{{ model.factors | join('", "') }}")) {
 answers${{ name }} <- as.numeric(scale(as.numeric(answers${{ name }})))  # in standard deviations
 {% endfor %}
 
-# Whatever varies within participants has a random slope. If lme4 reports a singular fit, some
-# variance is estimated as zero: simplify the random effects, and see that the result holds.
+# The effect of whatever varies within participants may differ between them. If lme4 reports a
+# singular fit, some variance is estimated as zero: drop that term, and see that the result holds.
 model <- glmer(
   {{ model.formula }},
-  data = answers, family = binomial,
+  data = answers, family = binomial,{{ " nAGQ = 25," if model.one_row_each }}
   control = glmerControl(optimizer = "bobyqa", optCtrl = list(maxfun = 1e5))
 )
 print(summary(model), correlation = FALSE)
+{% if model.one_row_each %}
+
+# Each participant has one row here. If most chose all of its objects or none, the variance between
+# participants is huge and badly determined, and so are the effects above. This model asks only
+# about the average rate, allows for such answers, and is then the one to report.
+print(summary(glm({{ model.fixed }}, data = answers, family = quasibinomial)))
+{% endif %}
 
 effects <- coef(summary(model))
 margin <- qnorm(0.975) * effects[, 2]

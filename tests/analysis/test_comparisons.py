@@ -259,7 +259,7 @@ def test_the_lme4_script_runs_from_anywhere_and_finds_the_interaction(crossed, t
     results = analyse(choices, people.rename(columns={"teacher": odd}), by=[odd, "hint"])
     out = results.save(tmp_path / "my report").parent
     script = (out / "mixed_model.R").read_text(encoding="utf-8")
-    assert "~ X1 + hint + X1:hint + (1 + hint | participant)" in script
+    assert "~ X1 + hint + X1:hint + (1 | participant) + (1 | participant:hint)" in script
     done = subprocess.run([rscript, out / "mixed_model.R"], capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
     effects = pd.read_csv(out / "mixed_model_effects.csv").set_index("term")

@@ -179,13 +179,7 @@ class TermWording:
         if one.confound and one.confound.may_explain:
             return ""
         if one.differs:
-            clear = [" and ".join(pair.levels) for pair in one.pairs if pair.p_corrected < ALPHA]
-            many = len(clear) > _MOST_LISTED
-            return (
-                f"The clear differences are between {'; '.join(clear)}."
-                if clear and not many
-                else ""
-            )
+            return _clear_pairs(one)
         if one.p_corrected < ALPHA:
             return f"That rests on a few extreme values: by their ranks, {p_equals(one.p_by_rank)}."
         if one.test.p < ALPHA:
@@ -199,7 +193,7 @@ class TermWording:
             return ""
         if paired:
             most = self.points(float(np.abs([lows, highs]).max()))
-            return f"The pairs' intervals rule out differences of more than {most} {self.unit}."
+            return f"For the pairs tested, differences of over {most} {self.unit} are ruled out."
         low, high = self.points(lows[0]), self.points(highs[0])
         return f"The data rule out effects below {low} or above {high} {self.unit}."
 
@@ -229,15 +223,20 @@ def worded_terms(analysis: Analysis) -> list[TermWording]:
 
 def compared(analysis: Analysis) -> list[str]:
     """A finding for each term that was asked for or designed, or that made a difference."""
-    sentences, quiet = [], []
+    sentences, quiet, uncrossed = [], [], []
     for wording in worded_terms(analysis):
         term = wording.term
-        if term.origin != "found" or (wording.figure != "comparisons" and len(term.main) == 1):
+        clear = [one for one in term.comparisons if one.differs]
+        if term.origin == "design" and len(term.factors) > 1 and not clear:
+            uncrossed.append(wording.title)
+        elif term.origin != "found" or (wording.figure != "comparisons" and len(term.main) == 1):
             sentences.append(wording.finding)
-        elif clear := [one for one in term.comparisons if one.differs]:
+        elif clear:
             sentences.append(" ".join(map(wording.sentence, [o for o in clear if o.main] or clear)))
         else:
             quiet.append(wording.title)
+    if uncrossed:
+        sentences.append(f"No interaction was clear for {listing(uncrossed)}.")
     if quiet:
         sentences.append(
             f"The data also vary in {listing(quiet)}, where no effect is clear. The comparisons "
@@ -256,6 +255,15 @@ def number_of_tests(analysis: Analysis) -> str:
     if counts["main"] > 1:
         text += " The verdicts allow for the number of main tests, by Holm's correction."
     return text
+
+
+def _clear_pairs(one: Comparison) -> str:
+    clear = [pair.levels for pair in one.pairs if pair.p_corrected < ALPHA]
+    if not clear:
+        return ""
+    if len(one.pairs) == len(one.estimates) - 1:  # Many levels are only set against the first.
+        return f"These differ clearly from {clear[0][0]}: {listing(level for _, level in clear)}."
+    return f"The clear differences are {listing(f'between {a} and {b}' for a, b in clear)}."
 
 
 def _named(level: Estimate) -> str:

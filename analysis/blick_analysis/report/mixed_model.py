@@ -80,15 +80,29 @@ class MixedModel:
         return {name: ascii(f.name) for f, name in self._names.items() if name != f.name}
 
     @property
-    def formula(self) -> str:
+    def one_row_each(self) -> bool:
+        return bool(self.data["participant"].is_unique)
+
+    @property
+    def fixed(self) -> str:
         terms = " + ".join(":".join(self._names[f] for f in term.factors) for term in self._terms)
-        fixed = " * ".join([*self._cells, f"({terms})"] if terms and self._cells else self._cells)
+        crossed = " * ".join([*self._cells, f"({terms})"] if terms and self._cells else self._cells)
+        return f"cbind(chosen, offered - chosen) ~ {crossed or terms or 1}"
+
+    @property
+    def formula(self) -> str:
+        """A factor's slopes share one variance, which can be fitted if nobody has every level."""
         within = [name for name in self._cells if self._within(name)]
         within += [name for factor, name in self._names.items() if factor.within]
-        random = f"({' + '.join(['1', *within])} | participant)"
-        if self.data["item"].nunique() >= _FEWEST_ITEMS:
-            random += " + (1 | item)"
-        return f"cbind(chosen, offered - chosen) ~ {fixed or terms or 1} + {random}"
+        random = ["(1 | participant)"] + [
+            f"(0 + {name} | participant)"
+            if name in self.covariates
+            else f"(1 | participant:{name})"
+            for name in within
+        ]
+        if self.data["item"].nunique() >= _FEWEST_ITEMS and not self.one_row_each:
+            random.append("(1 | item)")
+        return " + ".join([self.fixed, *random])
 
     @property
     def _cells(self) -> list[str]:

@@ -80,6 +80,10 @@ def compare_conditions(
 ) -> Comparisons:
     """The columns asked for, the study's own factors and whatever else would be pooled unseen."""
     factors = {name: factors_of(t, participants, asked, study) for name, t in outcomes.items()}
+    if "typicality" in factors:  # Its trials ask about different objects, which is no effect.
+        factors["typicality"] = [
+            f for f in factors["typicality"] if f.origin == "asked" or not f.within
+        ]
     declared = declared_factors(study)
     terms = [
         Term(crossing, outcomes[outcome], outcome, origin)
