@@ -49,3 +49,17 @@ export const categoryBox = (place, level, heading, content, props = {}) =>
     h("div.heading", heading),
     h("div.members", content),
   );
+
+const STEPS = { ArrowRight: 1, ArrowDown: 1, ArrowLeft: -1, ArrowUp: -1 };
+
+/** Left and right go to the neighbouring tile, and up and down to the neighbouring box. */
+export function arrowKeys(event) {
+  const [step, from] = [STEPS[event.key], event.target];
+  if (!step || !from.matches(".tile")) return;
+  event.preventDefault();
+  const tiles = [...event.currentTarget.querySelectorAll(".tile")];
+  if (step < 0) tiles.reverse();
+  const leavesBox = /Up|Down/.test(event.key);
+  const onward = tiles.slice(tiles.indexOf(from) + 1);
+  onward.find((tile) => !leavesBox || tile.parentElement !== from.parentElement)?.focus();
+}

@@ -2,11 +2,11 @@
 
 import { draft, readOnly, set } from "./draft.js";
 import { parseCell, picture, textBox, tiedTo } from "./fields.js";
-import { categoryBox, objects, taxonomy, tileContent } from "./objects.js";
+import { arrowKeys, categoryBox, objects, taxonomy, tileContent } from "./objects.js";
 import { closeDialog, openDialog } from "./overlays.js";
 import { button, h, label } from "./view.js";
 
-const THUMBNAILS = 8;
+const THUMBNAILS = 5;
 const EMPTY = { objects: "All test objects" };
 export const OBJECT_LISTS = [
   ...["examples", "negative_examples", "contrast_examples", "unnamed_examples"],
@@ -83,6 +83,7 @@ function picker(path) {
     ),
     h(
       "div.members.scrolling",
+      { onkeydown: arrowKeys },
       taxonomy(
         objects().filter(({ object }) => object),
         tile,

@@ -59,14 +59,15 @@ const figures = ({ conditions, minutes, people }) => [
   [people.toLocaleString("en"), "people for balance"],
 ];
 
-export const brief = () =>
-  checks.design &&
-  h(
-    "span.brief.hint",
-    figures(checks.design)
-      .map((pair) => pair.join(" "))
-      .join(" · "),
-  );
+/** On a narrow screen the summary lies below the section, and this stays in view instead. */
+export function brief() {
+  const pairs = checks.design ? figures(checks.design) : [];
+  return button("brief.hint", () => document.getElementById("summary").focus(), [
+    verdict(),
+    pairs.map((pair) => pair.join(" ")).join(" · "),
+    h("u", "Checks and preview"),
+  ]);
+}
 
 function designCard(design) {
   return h(
@@ -109,7 +110,7 @@ const problem = (each) =>
 export function summary() {
   return h(
     "aside.summary",
-    { "aria-label": "Summary" },
+    { id: "summary", tabindex: -1, "aria-label": "Summary" },
     checks.design && designCard(checks.design),
     h(
       "section.card.stack.findings",

@@ -68,8 +68,7 @@ function heading({ file, fixed, about }, column) {
   return h(
     "th",
     { scope: "col", id: idOf([file, "columns", column]), tabindex: -1, title: about[column] },
-    label(column),
-    !fixed.includes(column) && iconAction("×", `Remove the column ${label(column)}`, drop),
+    h("div.column", label(column), !fixed.includes(column) && iconAction("×", `Remove the column ${label(column)}`, drop)),
   );
 }
 
@@ -107,7 +106,8 @@ export function editableTable({ file, fixed, about, cell, noun }, ...tools) {
     ...new Set([...given, ...fixed, ...rows.flatMap(([, cells]) => Object.keys(cells))]),
   ];
   const table = { file, fixed, about, cell, shown, known: [...Object.keys(about), ...shown] };
-  const [ids, turning] = [rows.map(([id]) => id), paged(rows)];
+  const ids = rows.map(([id]) => id);
+  const [onPage, turning] = paged(rows);
   const add = async () => {
     if (!draft.get(file))
       set([file], { columns: Object.fromEntries(shown.map((c) => [c, true])), [ROWS]: {} });
@@ -127,23 +127,23 @@ export function editableTable({ file, fixed, about, cell, noun }, ...tools) {
     !readOnly && h("th.controls", { scope: "col" }, h("span.visually-hidden", "Actions")),
   ];
   return [
-    notesAt([file]),
-    shown.map((column) => notesAt([file, "columns", column])),
-    frame(
-      `${label(noun)}s`,
-      headings,
-      turning[0].map(([, index]) => row(table, ids, index)),
-      {
-        id: idOf([file]),
-        onpaste,
-      },
-    ),
-    turning[1],
     h(
       "div.row",
       action("button.small.primary", add, `Add ${noun === "item" ? "an" : "a"} ${noun}`),
       pasteButton(table),
       tools,
     ),
+    notesAt([file]),
+    shown.map((column) => notesAt([file, "columns", column])),
+    frame(
+      `${label(noun)}s`,
+      headings,
+      onPage.map(([, index]) => row(table, ids, index)),
+      {
+        id: idOf([file]),
+        onpaste,
+      },
+    ),
+    turning,
   ];
 }

@@ -7,6 +7,7 @@ import { setting } from "../forms.js";
 import {
   LEVELS,
   OBJECT_COLUMNS,
+  arrowKeys,
   categoryBox,
   isExample,
   objects,
@@ -42,6 +43,12 @@ function toggle({ shiftKey }, id) {
   lastClicked = id;
 }
 
+async function goToBar(event, id) {
+  event.preventDefault();
+  await select([id], true);
+  document.querySelector("#selection input[name]").focus({ preventScroll: true });
+}
+
 function tile(item, faulty) {
   const ondragstart = ({ dataTransfer }) => {
     dataTransfer.setData("application/x-blick", selected.has(item.id) ? "" : item.id);
@@ -56,6 +63,7 @@ function tile(item, faulty) {
       "aria-pressed": selected.has(item.id),
       draggable: String(!readOnly),
       onclick: (event) => toggle(event, item.id),
+      onkeydown: (event) => event.key === "Enter" && goToBar(event, item.id),
       ondragstart,
     },
     tileContent(item),
@@ -155,8 +163,10 @@ export const pictures = {
           ),
         ),
         notesAt([OBJECTS]),
+        h("p.hint.keys", "Arrow keys move between pictures. Space selects one, and Enter goes on to name them."),
         h(
           "div.sorting.stack",
+          { onkeydown: arrowKeys },
           (!readOnly || loose.length > 0) && tray(loose, draw),
           h("div.members", taxonomy(items.filter(isSorted), draw, box)),
         ),

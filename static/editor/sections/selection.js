@@ -1,7 +1,7 @@
 /** What can be done with the selected pictures. */
 
 import { draft, readOnly, set } from "../draft.js";
-import { action, parseCell, select as menu } from "../fields.js";
+import { action, idOf, parseCell, select as menu } from "../fields.js";
 import { LEVELS, isExample, objects } from "../objects.js";
 import { remove, tell } from "../overlays.js";
 import { OBJECT_LISTS } from "../picker.js";
@@ -19,15 +19,22 @@ export function select(ids, on, { alone = false } = {}) {
   if (alone) selected.clear();
   for (const id of ids) selected[on ? "add" : "delete"](id);
   if (!selected.size || "object" in typed) typed = {};
-  redraw();
+  return redraw();
 }
 
 const cell = (id, column) => [OBJECTS, ROWS, id, column];
-const clear = () => select([], false, { alone: true });
+
+/** The control that was used goes with the selection, so the last picture takes the focus. */
+async function release(ids) {
+  await select(ids, false);
+  document.getElementById(idOf([OBJECTS, ROWS, ids.at(-1)]))?.focus({ preventScroll: true });
+}
+
+const clear = () => release([...selected]);
 
 export function moveTo(place, ids) {
   for (const id of ids) for (const level of LEVELS) set(cell(id, level), place[level]);
-  select(ids, false);
+  release(ids);
 }
 
 /** The trials and the other objects go on meaning the same one. */
