@@ -19,7 +19,11 @@ export const tiedTo = (path, hasHint = false) => ({
 
 export const notesAt = (path) => problemNotes(problemsAt(path), `notes-${idOf(path)}`);
 
-export const hintAt = (path, text) => text && h("p.hint", { id: `hint-${idOf(path)}` }, text);
+/** Descriptions mark names as Markdown does. */
+const withCode = (text) => text.split("`").map((part, at) => (at % 2 ? h("code", part) : part));
+
+export const hintAt = (path, text) =>
+  text && h("p.hint", { id: `hint-${idOf(path)}` }, withCode(text));
 
 /** `parse` turns what is typed into a value, and `format` a value into text. */
 export function textBox(value, change, { parse, format, lines, ...props } = {}) {

@@ -4,7 +4,7 @@ import { check, checks } from "./checks.js";
 import { conflicts } from "./conflicts.js";
 import { draft, open, readOnly } from "./draft.js";
 import { overlays } from "./overlays.js";
-import { currentSection, ownerOf, sections } from "./places.js";
+import { currentSection, describe, ownerOf, sections } from "./places.js";
 import { brief, summary } from "./summary.js";
 import { isUploading, uploadProgress } from "./uploads.js";
 import { count, h, mount, redraw } from "./view.js";
@@ -70,7 +70,7 @@ function frame() {
         "div.stack",
         { id: "section", tabindex: -1 },
         conflicts(),
-        h("div.stack", { key: name }, section.view()),
+        h("div.stack", { key: name }, section.view(describe)),
       ),
       summary(),
     ),

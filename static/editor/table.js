@@ -68,7 +68,11 @@ function heading({ file, fixed, about }, column) {
   return h(
     "th",
     { scope: "col", id: idOf([file, "columns", column]), tabindex: -1, title: about[column] },
-    h("div.column", label(column), !fixed.includes(column) && iconAction("×", `Remove the column ${label(column)}`, drop)),
+    h(
+      "div.column",
+      label(column),
+      !fixed.includes(column) && iconAction("×", `Remove the column ${label(column)}`, drop),
+    ),
   );
 }
 

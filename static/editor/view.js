@@ -1,7 +1,5 @@
 /** The page as a function of its state. Only what differs is touched, so focus and typing last. */
 
-const PROPERTIES = new Set(["value", "checked", "innerHTML"]);
-
 /** A description of an element: `h("p.hint", {id: "a"}, "text")`. Strings stay text. */
 export function h(selector, ...rest) {
   const given = rest[0]?.constructor === Object && !rest[0].tag ? rest.shift() : {};
@@ -57,7 +55,9 @@ function patch(element, node) {
     if (name === "value") showValue(element, value ?? "");
     else if (name === "checked") element.checked = Boolean(value);
     else if (value === old[name] || name === "key") continue;
-    else if (name.startsWith("on") || PROPERTIES.has(name)) element[name] = value ?? null;
+    else if (name === "innerHTML") element.innerHTML = value ?? "";
+    // A handler that happened to return false would cancel its event.
+    else if (name.startsWith("on")) element[name] = value ? (event) => void value(event) : null;
     else if (value == null || (value === false && !name.startsWith("aria-"))) {
       element.removeAttribute(name);
     } else element.setAttribute(name, value === true && !name.startsWith("aria-") ? "" : value);

@@ -5,7 +5,7 @@ from selenium.common.exceptions import (
     ElementNotInteractableException,
     StaleElementReferenceException,
 )
-from selenium.webdriver import Keys
+from selenium.webdriver import ActionChains, Keys
 from selenium.webdriver.common.by import By
 from selenium.webdriver.support.ui import Select, WebDriverWait
 
@@ -63,6 +63,9 @@ class Builder:
 
     def type(self, name, text):
         self.named(name).send_keys(Keys.CONTROL, "a", Keys.NULL, text)
+
+    def press(self, *keys):
+        ActionChains(self.browser).send_keys(*keys).perform()
 
     def choose(self, name, option):
         Select(self.named(name, "select")).select_by_visible_text(option)

@@ -1,6 +1,6 @@
 """The editor in a real browser, against a real server."""
 
-from selenium.webdriver import ActionChains, Keys
+from selenium.webdriver import Keys
 
 from tests.browser.participant import Participant
 from tests.editor.builder import Builder
@@ -23,10 +23,11 @@ def add_and_sort_photographs(me, folder):
     me.find("#add-pictures").send_keys("\n".join(map(str, folder.glob("*.jpg"))))
     me.sees(".tray", "9 in no category")
     for domain, basic, kind in KINDS:
-        me.click(*(f"{kind}-{number}" for number in (1, 2, 3)))
-        me.type("Domain (superordinate)", domain)
-        me.type("Kind (basic)", basic)
-        me.type("Subkind (subordinate)", kind + Keys.ENTER)
+        me.named(f"{kind}-1", "button").send_keys(Keys.SPACE)
+        me.press(Keys.ARROW_RIGHT, Keys.SPACE, Keys.ARROW_RIGHT, Keys.ENTER)
+        me.press(domain, Keys.TAB, basic, Keys.TAB, kind, Keys.ENTER)
+        me.sees(f"[aria-label={domain}] [aria-label={basic}] [aria-label={kind}]", f"{kind}-3")
+    assert not me.all(".tray .tile")
     me.click("rose-1", "iris-1", "mallet-1", "Example")
     me.until(lambda: all(image.get_property("naturalWidth") for image in me.all(".tile img")))
     me.check_page()
@@ -46,7 +47,7 @@ def write_the_trials(me):
     # The list of checks leads to the cell, which the keyboard alone can mend.
     me.click("Settings")
     me.find(".finding.mistake").click()
-    ActionChains(me.browser).send_keys(Keys.ENTER).perform()
+    me.press(Keys.ENTER)
     me.type("Or type their names, joined by |", "mallet-1" + Keys.ESCAPE)
     assert "No mistakes" in me.settled()
 

@@ -37,7 +37,7 @@ def test_a_draft_reaches_nobody_until_it_is_published_and_then_on_every_server(
     assert "Meet Pip" in story_of(early)
     review = draft.review()
     [difference] = review["differences"]
-    assert (difference["file"], ["added", "Pop"] in difference["pieces"]) == (STORY, True)
+    assert (difference["path"], ["added", "Pop"] in difference["pieces"]) == ([STORY], True)
     assert "1 unfinished" in review["consequences"][0]
     assert "design is the same" in review["consequences"][1]
 
@@ -81,9 +81,11 @@ def test_the_review_names_each_kind_of_change_and_a_new_design(admin, draft):
         "objects.csv", ROWS, next(iter(draft.rows("objects.csv"))), "image", to="pictures/pig.webp"
     )
     review = draft.review()
-    assert {each["place"] for each in review["differences"]} == {
-        *("factors.timing", "1 row removed", "1 row added", "1 file added")
-    }
+    assert [(each["path"], each["summary"]) for each in review["differences"]] == [
+        (["objects.csv"], "1 row changed"),
+        ([SETTINGS, "factors", "timing"], ""),
+        ([], "1 file added"),
+    ]
     assert "design differs" in review["consequences"][1]
     accepted(draft.post("discard", revision=review["revision"]))
     assert draft.review()["differences"] == []

@@ -59,8 +59,9 @@ def load(connection: sa.Connection, source: Source) -> tuple[LoadedStudy, Listin
 def _design(study: Study) -> dict[str, Any]:
     plans, conditions = sample_plans(study), cells(study)
     crossed = [factor for factor in conditions[0] if len({c[factor] for c in conditions}) > 1]
+    named = f"{crossed[0]}: " if len(crossed) == 1 else ""
     return {
-        "conditions": [", ".join(f"{f}: {each[f]}" for f in crossed) for each in conditions],
+        "conditions": [named + ", ".join(each[f] for f in crossed) for each in conditions],
         "phases": [list(dict.fromkeys(phases_of(plan))) for plan in plans],
         "minutes": span(round(expected_minutes(plan)) for plan in plans),
         "people": people_for_balance(study),

@@ -1,10 +1,10 @@
 """What a draft changes, in the terms of the editor's pages."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from difflib import SequenceMatcher
+from functools import partial
 from typing import Any
 
 import sqlalchemy as sa
@@ -18,13 +18,16 @@ CONTEXT = 12
 MAX_WORDS = 5000
 MAX_ROWS_SHOWN = 20
 
+# Of text, each "kept", "removed" or "added".
+Pieces = list[tuple[str, str]]
+
 
 @dataclass(frozen=True)
 class Difference:
-    file: str
-    place: str
-    # Pieces of text, each "kept", "removed" or "added".
-    pieces: list[tuple[str, str]]
+    # A file and the keys to a field in it, or nothing for pictures and other files.
+    path: list[str]
+    summary: str
+    pieces: Pieces
 
 
 def differences(connection: sa.Connection, before: Source, after: Source) -> list[Difference]:
@@ -41,9 +44,7 @@ def differences(connection: sa.Connection, before: Source, after: Source) -> lis
         "replaced": {p for p, content in new_files.items() if old_files.get(p, content) != content},
     }
     return found + [
-        Difference(
-            "files", f"{count(len(paths), 'file')} {fate}", [("kept", listing(sorted(paths)))]
-        )
+        Difference([], f"{count(len(paths), 'file')} {fate}", [("kept", listing(sorted(paths)))])
         for fate, paths in by_fate.items()
         if paths
     ]
@@ -62,7 +63,7 @@ def _in_fields(file: str, path: list[str], was: Tree, now: Tree) -> Iterator[Dif
         for key in dict.fromkeys([*now, *was]):
             yield from _in_fields(file, [*path, key], was.get(key), now.get(key))
     elif _text(was) != _text(now):
-        yield Difference(file, ".".join(path), _pieces(_text(was), _text(now)))
+        yield Difference([file, *path], "", _pieces(_text(was), _text(now)))
 
 
 def _by_name(table: dict[str, Tree]) -> dict[str, Tree]:
@@ -70,7 +71,7 @@ def _by_name(table: dict[str, Tree]) -> dict[str, Tree]:
     if ROWS not in table:
         return table
     named = {str(row.get("name", n)): row for n, row in enumerate(table[ROWS].values(), 1)}
-    return {**named, "(their order)": list(named)}
+    return {**named, "in order": list(named)}
 
 
 def _text(value: Any) -> str:
@@ -83,7 +84,7 @@ def _text(value: Any) -> str:
     return "" if value is None else str(value)
 
 
-def _pieces(was: str, now: str) -> list[tuple[str, str]]:
+def _pieces(was: str, now: str, context: int = CONTEXT) -> Pieces:
     old, new = (re.findall(r"\w+|\s+|.", text) for text in (was, now))
     if max(len(old), len(new)) > MAX_WORDS or max(len(old), len(new)) <= 3:
         return [(fate, text[:500]) for fate, text in (("removed", was), ("added", now)) if text]
@@ -91,9 +92,9 @@ def _pieces(was: str, now: str) -> list[tuple[str, str]]:
     for kind, a, b, c, d in SequenceMatcher(None, old, new).get_opcodes():
         if kind != "equal":
             pieces += [("removed", "".join(old[a:b])), ("added", "".join(new[c:d]))]
-        elif b - a > 2 * CONTEXT:
-            head = old[a : a + CONTEXT] if a else []
-            tail = old[b - CONTEXT : b] if b < len(old) else []
+        elif b - a > 2 * context:
+            head = old[a : a + context] if a else []
+            tail = old[b - context : b] if b < len(old) else []
             pieces.append(("kept", "".join([*head, " … ", *tail])))
         else:
             pieces.append(("kept", "".join(old[a:b])))
@@ -102,22 +103,26 @@ def _pieces(was: str, now: str) -> list[tuple[str, str]]:
 
 def _in_table(file: str, was: Tree, now: Tree) -> Iterator[Difference]:
     old, new = (
-        [_text(dict(sorted(row.items(), key=_name_first))) for row in t[ROWS].values() if row]
-        if t
-        else []
-        for t in (was, now)
+        [_row_text(row) for row in t[ROWS].values() if row] if t else [] for t in (was, now)
     )
-    for fate, rows in (
-        ("removed", Counter(old) - Counter(new)),
-        ("added", Counter(new) - Counter(old)),
-    ):
-        if rows:
-            shown = [(fate, f"{row}\n") for row in list(rows.elements())[:MAX_ROWS_SHOWN]]
-            more = [("kept", "…")] if rows.total() > MAX_ROWS_SHOWN else []
-            yield Difference(file, f"{count(rows.total(), 'row')} {fate}", shown + more)
     if old != new and sorted(old) == sorted(new):
-        yield Difference(file, "", [("kept", "The rows are in another order.")])
+        yield Difference([file], "", [("kept", "The rows are in another order.")])
+        return
+    rows: dict[str, list[Pieces]] = {"changed": [], "removed": [], "added": []}
+    for kind, a, b, c, d in SequenceMatcher(None, old, new).get_opcodes():
+        if kind == "replace" and b - a == d - c <= MAX_ROWS_SHOWN:
+            rows["changed"] += map(partial(_pieces, context=MAX_WORDS), old[a:b], new[c:d])
+        elif kind != "equal":
+            rows["removed"] += ([("removed", row)] for row in old[a:b])
+            rows["added"] += ([("added", row)] for row in new[c:d])
+    for fate, found in rows.items():
+        if found:
+            lines = [piece for row in found[:MAX_ROWS_SHOWN] for piece in (*row, ("kept", "\n"))]
+            more = [("kept", "…")] * (len(found) > MAX_ROWS_SHOWN)
+            yield Difference([file], f"{count(len(found), 'row')} {fate}", lines + more)
 
 
-def _name_first(cell: tuple[str, str]) -> tuple[bool, str]:
-    return cell[0] not in ("object", "item", "examples"), cell[0]
+def _row_text(row: dict[str, str]) -> str:
+    """With what names the row first, and otherwise whatever the order of the columns."""
+    columns = sorted(row, key=lambda column: (column not in ("object", "item", "examples"), column))
+    return _text({column: row[column] for column in columns})

@@ -14,6 +14,7 @@ from concurrent.futures.process import BrokenProcessPool
 from contextlib import closing
 from functools import partial
 from multiprocessing import get_context, parent_process
+from multiprocessing.util import Finalize
 from pathlib import Path
 from typing import Concatenate, ParamSpec, TypeVar
 
@@ -51,6 +52,8 @@ class _Helpers:
         self._changing = threading.Lock()
         self._pool: ProcessPoolExecutor | None = None
         self._rest = threading.Timer(0, self._dismiss)
+        # A stopping server waits for its child processes, so they are sent away before that.
+        Finalize(None, self._dismiss, exitpriority=100)
 
     def run(self, job: Callable[[], Result], is_upload: bool) -> Result:
         if not self._places.acquire(blocking=False):
@@ -81,9 +84,9 @@ class _Helpers:
 
     def _dismiss(self) -> None:
         with self._changing:
-            if self._pool:
-                self._pool.shutdown(wait=False)
-            self._pool = None
+            pool, self._pool = self._pool, None
+        if pool:
+            pool.shutdown(cancel_futures=True)
 
 
 _helpers = _Helpers()

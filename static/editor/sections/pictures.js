@@ -163,7 +163,10 @@ export const pictures = {
           ),
         ),
         notesAt([OBJECTS]),
-        h("p.hint.keys", "Arrow keys move between pictures. Space selects one, and Enter goes on to name them."),
+        h(
+          "p.hint.keys",
+          "Arrow keys move between pictures. Space selects one, and Enter goes on to name them.",
+        ),
         h(
           "div.sorting.stack",
           { onkeydown: arrowKeys },

@@ -1,12 +1,13 @@
-/** What publishing would change, the study's versions, and the archive. */
+/** What publishing would change, and what that means for the people already in. */
 
 import { checks } from "../checks.js";
-import { draft, page, readOnly, save, source } from "../draft.js";
-import { action, card } from "../fields.js";
+import { draft, readOnly, save } from "../draft.js";
+import { card } from "../fields.js";
 import { confirm, tellFailure } from "../overlays.js";
-import { address, get, post } from "../server.js";
+import { get, post } from "../server.js";
 import { isUploading } from "../uploads.js";
 import { button, count, h, update } from "../view.js";
+import { housekeeping, versionList } from "./versions.js";
 
 const MARKS = { kept: "span", removed: "del", added: "ins" };
 const state = { review: null, askedAt: null, working: false };
@@ -30,10 +31,10 @@ async function act(name, query = {}) {
   update(state, { working: false });
 }
 
-const difference = ({ file, place, pieces }) =>
+const difference = ({ path, summary, pieces }, describe) =>
   h(
     "div.difference",
-    h("dt", place || file, place && h("span.hint", file)),
+    h("dt", path.length ? describe(path) : "Files", summary && h("span.hint", summary)),
     h(
       "dd.lines",
       { dir: "auto" },
@@ -62,7 +63,7 @@ function meaning({ publication, consequences, current, archived, link }) {
   ].filter(Boolean);
 }
 
-function publishing(review) {
+function publishing(review, describe) {
   const { publication, differences, current, revision } = review;
   const isReady = revision === draft.revision && !draft.unsaved && !isUploading() && !state.working;
   const [stop, queries] = [obstacle(review), checks.problems.length - checks.mistakes];
@@ -80,7 +81,10 @@ function publishing(review) {
         `Changes since version ${current}`,
         null,
         differences.length
-          ? h("dl.differences", differences.map(difference))
+          ? h(
+              "dl.differences",
+              differences.map((each) => difference(each, describe)),
+            )
           : h("p.hint", "The draft has no changes."),
       ),
     card(
@@ -116,117 +120,18 @@ function publishing(review) {
   ];
 }
 
-function version({ number, design, made }, { current, versions }) {
-  const otherDesign = design !== versions.find((each) => each.number === current).design;
-  const text = [
-    `Newcomers will get version ${number}. Everyone who has begun keeps their version.`,
-    otherDesign
-      ? " Its design differs, so it is balanced and counted towards the target on its own."
-      : "",
-  ];
-  const restore = () =>
-    confirm(`Restore version ${number}?`, text, "Restore it", () =>
-      act("restore", { version: number }),
-    );
-  const named = (verb) => ({ "aria-label": `${verb} version ${number}` });
-  const name = decodeURIComponent(location.pathname.split("/").at(-2));
-  return h(
-    "tr",
-    h(
-      "th",
-      { scope: "row" },
-      `Version ${number} `,
-      number === current && h("span.badge.open", "Current"),
-    ),
-    h("td", made),
-    h("td", design),
-    h(
-      "td",
-      h(
-        "div.row.end",
-        number !== current && action("button.small", restore, "Restore", named("Restore")),
-        h(
-          "a.button.small",
-          { href: address(page.root, { copy: `${name}/${number}` }), ...named("Copy") },
-          "Copy",
-        ),
-        h(
-          "a.button.small",
-          {
-            href: address("folder.zip", { version: number }),
-            download: true,
-            ...named("Download"),
-          },
-          "Download",
-        ),
-      ),
-    ),
-  );
-}
-
-function history(review) {
-  const headings = ["Version", "Published (UTC)", "Design"].map((text) =>
-    h("th", { scope: "col" }, text),
-  );
-  return card(
-    "Versions",
-    "Each downloads as the folder that blick serve takes.",
-    h(
-      "table",
-      h(
-        "thead",
-        h("tr", headings, h("th", { scope: "col" }, h("span.visually-hidden", "Actions"))),
-      ),
-      h(
-        "tbody",
-        review.versions.map((each) => version(each, review)),
-      ),
-    ),
-  );
-}
-
-function housekeeping({ current, archived }) {
-  const archive = () =>
-    confirm(
-      "Archive the study?",
-      "It takes no newcomers. People who have begun can finish, and all data is kept.",
-      "Archive it",
-      () => act("archive"),
-    );
-  const erase = () =>
-    confirm(
-      "Delete the draft?",
-      "Its texts and pictures go too. This cannot be undone.",
-      "Delete it",
-      () => act("delete"),
-    );
-  return h(
-    "div.row",
-    !readOnly &&
-      h(
-        "a.button.small",
-        { href: address("folder.zip", source), download: true },
-        "Download the draft",
-      ),
-    !current && button("button.small", erase, "Delete the draft"),
-    current && !archived && button("button.small", archive, "Archive the study"),
-    archived &&
-      button("button.small", () => act("archive", { undo: "" }), "Take it out of the archive"),
-  );
-}
-
 export const publish = {
   title: readOnly ? "Versions" : "Publish",
   owns: () => false,
   enter: () => Object.assign(state, { review: null, askedAt: null }),
-  view() {
+  view(describe) {
     if (state.askedAt !== draft.revision && !draft.unsaved) fetchReview();
     const { review } = state;
     if (!review) return h("p.empty", "Looking the study over…");
     return [
-      !readOnly && publishing(review),
-      review.current && history(review),
-      housekeeping(review),
+      !readOnly && publishing(review, describe),
+      review.current && versionList(review, act),
+      housekeeping(review, act),
     ];
   },
 };
