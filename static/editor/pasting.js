@@ -8,7 +8,7 @@ import { ROWS, newId } from "./trees.js";
 import { fileButton } from "./uploads.js";
 import { button, count, h, label, update } from "./view.js";
 
-const state = { text: "", replace: false, error: "" };
+const state = { text: "", replace: false, error: "", reading: false };
 
 /** In a table with a `key` column, a pasted row changes the row that has its key. */
 function takeRows({ file, key }, pasted) {
@@ -31,6 +31,8 @@ function takeRows({ file, key }, pasted) {
 }
 
 async function read(table, body, file = null) {
+  if (state.reading) return;
+  state.reading = true;
   try {
     const { known, shown } = table;
     takeRows(table, await post(`${page.root}rows`, { known, shown, file }, body));
@@ -38,6 +40,7 @@ async function read(table, body, file = null) {
   } catch (failure) {
     update(state, { error: failure.message });
   }
+  state.reading = false;
 }
 
 /** `table` has its `file`, the `known` headings, and the columns `shown`, in their order. */

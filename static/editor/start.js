@@ -13,7 +13,7 @@ zip.addEventListener("change", () => {
 });
 
 function chosenZip() {
-  const most = Number(form.dataset.mostBytes);
+  const most = Number(form.dataset.uploadLimit);
   if (!zip.files.length) throw new Failure(422, "Choose the zip.");
   if (zip.files[0].size > most) throw new Failure(413, `The zip is over ${most / 1e6} MB.`);
   return zip.files[0];

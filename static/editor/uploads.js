@@ -34,7 +34,7 @@ export function unused(stem, isTaken) {
 }
 
 function send(file, query) {
-  const most = Number(page.mostBytes);
+  const most = Number(page.uploadLimit);
   if (file.size > most) throw new Failure(413, `the file is over the limit of ${most / 1e6} MB`);
   return post(`${page.root}files`, { name: file.name, ...query }, file);
 }

@@ -62,7 +62,8 @@ class Builder:
             self.until(lambda name=name, kind=pressable: self.named(name, kind).click() is None)
 
     def type(self, name, text):
-        self.named(name).send_keys(Keys.CONTROL, "a", Keys.NULL, text)
+        self.named(name).send_keys(Keys.CONTROL, "a")
+        self.press(text)
 
     def press(self, *keys):
         ActionChains(self.browser).send_keys(*keys).perform()
@@ -82,11 +83,13 @@ class Builder:
 
     def check_page(self):
         """Accessible, free of errors, and no wider than a tablet."""
-        assert axe_violations(self.browser) == []
+        assert not (violations := axe_violations(self.browser)), violations
         set_viewport(self.browser, *TABLET)
         assert (
             self.browser.execute_script("return document.documentElement.scrollWidth") <= TABLET[0]
         )
         set_viewport(self.browser, *LAPTOP)
         log = self.browser.get_log("browser")
-        assert [line for line in log if line["level"] == "SEVERE"] == []
+        assert not (errors := [line["message"] for line in log if line["level"] == "SEVERE"]), (
+            errors
+        )

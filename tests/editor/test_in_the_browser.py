@@ -2,6 +2,7 @@
 
 from selenium.webdriver import Keys
 
+from blick.study.settings import Settings
 from tests.browser.participant import Participant
 from tests.editor.builder import Builder
 from tests.editor.drafting import photograph
@@ -13,6 +14,12 @@ KINDS = {
     ("plant", "flower", "iris"): ("#52d", "#63c", "#74b"),
     ("tool", "hammer", "mallet"): ("#876", "#765", "#654"),
 }
+FIELDS = "return [...document.querySelectorAll('input, select, textarea, fieldset')].map(e => e.id)"
+
+
+def leaves(tree, path):
+    for key, value in tree.items():
+        yield from leaves(value, f"{path}/{key}") if isinstance(value, dict) else [f"{path}/{key}"]
 
 
 def add_and_sort_photographs(me, folder):
@@ -145,9 +152,13 @@ def test_nothing_typed_is_lost_to_a_colleague_an_outage_or_a_restart(serve, new_
     assert ann.find(".short-text .original").text == "Continue"
     assert ann.named("Unsent, few")
     ann.browser.get_log("browser")
-    for section in ("Texts", "Questions", "Recordings", "Settings"):
+    fields = set()
+    for section in ("Texts", "Questions", "Recordings", "Design", "Settings"):
         ann.click(section)
         ann.check_page()
+        fields |= set(ann.browser.execute_script(FIELDS))
+    declared = Settings(title="?").model_dump(exclude={"sentences", "questions"})
+    assert set(leaves(declared, "at-study.toml")) <= fields
     ann.click("All studies", "classic", "Edit", "Trials")
     ann.settled()
     ann.check_page()
