@@ -27,7 +27,7 @@ Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
 
 PROCESSES = 2
-NICENESS = 10
+NICENESS = 5
 JOB_SECONDS = 60
 UPLOAD_SECONDS = 600
 # After this long without work, the helpers give their memory back.

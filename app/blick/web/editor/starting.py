@@ -1,5 +1,6 @@
 """Making a study: from a built-in one, a copy or a zip."""
 
+import re
 import shutil
 from functools import cache
 from typing import Any
@@ -76,9 +77,13 @@ def _unpacked() -> Beginning:
 
 @cache
 def _built_ins() -> dict[str, str]:
-    """Each one's settings begin with a comment that says what it is."""
+    """Each one's settings begin with a sentence that says what it is."""
     settings = {name: built_in(name).read(SETTINGS_FILE).decode() for name in BUILT_INS}
-    return {name: text.splitlines()[0].removeprefix("# ") for name, text in settings.items()}
+    return {name: _first_sentence(text) for name, text in settings.items()}
+
+
+def _first_sentence(comments: str) -> str:
+    return re.split(r"(?<=\.)\s", comments.replace("# ", ""), maxsplit=1)[0]
 
 
 @blueprint.app_template_global()
