@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from blick.study.definition import Study
-from blick.study.trial_table import prompt_names
+from blick.study.trial_table import WORD_PLACEHOLDERS, prompt_names
 from blick_analysis.formats.tables import folded
 
 _PROMPTS = (
@@ -24,7 +24,11 @@ def recording_names(study: Study) -> list[str]:
     names = [*_PROMPTS, *(f"page-{page}" for page in study.pages)]
     with_words = list(_WORD_PROMPTS)
     for prompt, name in prompt_names(study.trials).items():
-        (with_words if "{" in prompt else names).append(name)
+        says_word = any(placeholder in prompt for placeholder in WORD_PLACEHOLDERS)
+        says_other = "{contrast_" in prompt
+        # Each participant draws their own pair of words, so no recording fits a prompt with both.
+        if not (says_word and says_other):
+            (with_words if says_word or says_other else names).append(name)
     return names + [f"{name}-{word}" for name in with_words for word, *_ in study.settings.words]
 
 
