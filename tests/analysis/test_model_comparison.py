@@ -67,6 +67,8 @@ def test_choe_and_papafragou_favour_the_learners_who_heed_alternatives(shared, o
     assert bits["individual"] < 2.35
     assert individual["ingredients"]["alternatives"]["bits_saved"] > 0.2
     assert individual["parameters"]["named"] < individual["parameters"]["unnamed"] < 1
+    assert np.isnan(individual["parameters"]["size_principle"])
+    assert comparison.individual.population.typical["size_principle"] == 1
     misses = comparison.misses.set_index(["model", "trials", "objects"])
     cell = "1 example, named alternative (basic)", "basic"
     assert misses["clear"]["bayes_basic", *cell]

@@ -42,6 +42,7 @@ def parameter_table(history: History, population: Population) -> pd.DataFrame:
         used |= meanings.weight_effects(bool(history.memory.varied.any())).any(axis=0)
         used[LAPSE_ROWS] |= meanings.open_lapses
     used[[ROW["learning_rate"], ROW["narrow_learning"]]] &= used[ROW["habit"]]
+    used[ROW["size_principle"]] &= history.shows_size_principle
     used[ROW["strictness"]] = used[ROW["strict"]]
     spreads = np.sqrt(MOVES @ np.diag(population.covariance))
     rows = []

@@ -65,6 +65,9 @@ class Estimator:
         self._free[sizes[0] : self._cuts[1]] = np.tri(*shape, dtype=bool).ravel()
         self.start = self._centre.copy()
         self.start[sizes[0] : self._cuts[1]] = 0.5 * np.eye(*shape).ravel()
+        if not cohort.history.shows_size_principle:  # Everyone keeps the paper's.
+            held = np.isin(self._names, ["size_principle", "personal size_principle"])
+            self._free[held], self.start[held] = False, self._centre[held]
 
     def fit(self, without: Collection[str] = ()) -> Population:
         """`without` switches off parameters by name, `salience`, `typicality`, or the differences

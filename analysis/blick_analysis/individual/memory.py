@@ -92,6 +92,8 @@ class History:
     def __init__(self, responses: Responses, hypotheses: Hypotheses) -> None:
         self.responses, self.hypotheses = responses, hypotheses
         self.meanings = [Meanings(hypotheses, one) for one in responses.evidence]
+        self.shows_size_principle = len({one.n for one in responses.evidence}) > 1
+        """With one number of examples throughout, it cannot be told from a bias."""
         patterns = len(responses.shown)
         self.log_lapses, traces = np.empty((patterns, len(LAPSES))), Memory.blank(patterns)
         for meanings, rows in zip(self.meanings, groups(responses.shown), strict=True):

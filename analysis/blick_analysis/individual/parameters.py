@@ -67,7 +67,7 @@ PARAMETERS = {
         "log", 0.1, 2, "The factor on a category plus a neighbour, as in “dalmatians and corgis”"
     ),
     "strict": Parameter("log", 0.1, 2, "The factor on a category that is read strictly"),
-    "strictness": Parameter("linear", 2, 2, "The fall in log odds of choosing a member, if strict"),
+    "strictness": Parameter("linear", 2, 1, "The fall in log odds of choosing a member, if strict"),
     "care": Parameter("logit", 0.95, 2, "The chance of choosing a member of the category in mind"),
     "false_alarm": Parameter("logit", 0.002, 3, "The chance of choosing an unrelated object"),
     "closeness": Parameter(

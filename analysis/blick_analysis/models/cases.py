@@ -1,6 +1,6 @@
 """Ask a model once about each trial that it can tell from the others, and score its answers."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple, TypeVar
 
@@ -9,7 +9,7 @@ import pandas as pd
 
 from blick_analysis.arrays import Floats, Integers
 from blick_analysis.models.model import Model
-from blick_analysis.models.responses import Responses
+from blick_analysis.models.responses import Responses, distinct_rows
 
 _T = TypeVar("_T")
 
@@ -65,11 +65,23 @@ class Cases:
         self.offered = responses.offered.sum(axis=1)[self.pattern]
         self._ranking = b""
 
-    def predictions(self, parameters: Mapping[str, float]) -> Floats:
-        """A row for each of `evidence`. Rounding keeps equal probabilities equal."""
+    def predictions(self, parameters: Mapping[str, float], like: Integers | None = None) -> Floats:
+        """A row for each of `evidence`, or else for the evidence that `like` puts in its place.
+
+        Rounding keeps equal probabilities equal.
+        """
+        asked, row = np.unique(
+            range(len(self.evidence)) if like is None else like, return_inverse=True
+        )
         ask, tree = self.model.probabilities, self.responses.tree
-        rows = [ask(tree, one, **parameters) for one in self.evidence]
-        return np.array(rows).round(12).clip(0, 1)
+        rows = [ask(tree, self.evidence[one], **parameters) for one in asked.tolist()]
+        return np.asarray(np.array(rows).round(12).clip(0, 1)[row])
+
+    def alike(self, predictions: Sequence[Floats]) -> Integers:
+        """For each evidence, the first that had the same predictions for all objects on offer."""
+        on_offer = np.unique(self.responses.objects[self.responses.offered])
+        first, same = distinct_rows(np.hstack([one[:, on_offer] for one in predictions]))
+        return first[same]
 
     def on_offer(self, predictions: Floats) -> Floats:
         """Cases × their objects."""

@@ -133,6 +133,7 @@ class _Likelihood:
 class _Search:
     def __init__(self, cases: Cases, lapses: Sequence[str]) -> None:
         self._cases, self._model, self._lapses = cases, cases.model, lapses
+        self._like: Integers | None = None
         self._live = self._live_parameters()
         self._centre = np.array([*0.0 * self._live, *_USUAL_SLIPS, *[_USUAL_LAPSE] * len(lapses)])
         # All the samples begin at the same few points.
@@ -145,9 +146,15 @@ class _Search:
         trials = [cases.of_trial[who[cases.responses.participant]] for who in samples]
         counts = np.array([np.bincount(some, minlength=len(cases.pattern)) for some in trials])
         starts = self._starting_points(_TRIES)
-        values = np.array([counts @ self._likelihood(start).logs for start in starts])
+        tried = [self._predictions(self._places(start)) for start in starts]
+        usual = self._answering(self._centre)
+        values = np.array([counts @ _Likelihood(cases, one, usual).logs for one in tried])
+        # Evidence that the model treats alike at all these points is asked about only once.
+        self._like = cases.alike(tried)
         slopes = self._evaluate(tuple(starts[values[:, 0].argmax()]))[1]
         if not slopes[:, : len(self._live)].any(axis=0).all():
+            self._like = None  # It acts in steps, so a few points prove nothing.
+            self._evaluate.cache_clear()
             starts = self._starting_points(_TRIES_WITHOUT_SLOPE)
             values = np.array([counts @ self._likelihood(start).logs for start in starts])
         fits = []
@@ -157,8 +164,9 @@ class _Search:
             summits.setdefault(best, vector)
             found = self._model.values_at(self._places(vector))
             fitted = {k: v if i in self._live else np.nan for i, (k, v) in enumerate(found.items())}
-            logs = self._evaluate(tuple(vector))[0][cases.of_trial]
-            fits.append(Fit(self._model, fitted, self._answering(vector), logs))
+            answering = self._answering(vector)
+            logs = _Likelihood(cases, cases.predictions(found), answering).logs[cases.of_trial]
+            fits.append(Fit(self._model, fitted, answering, logs))
         return fits
 
     def _climb(self, start: Floats, weights: Floats) -> Floats:
@@ -197,7 +205,7 @@ class _Search:
         )
 
     def _predictions(self, places: Floats) -> Floats:
-        return self._cases.predictions(self._model.values_at(places))
+        return self._cases.predictions(self._model.values_at(places), self._like)
 
     def _places(self, vector: Floats) -> Floats:
         places = np.full(len(self._model.parameters), 0.5)

@@ -109,7 +109,7 @@ def groups(keys: Integers) -> list[Integers]:
     return np.split(order, np.flatnonzero(np.diff(keys[order])) + 1)
 
 
-def distinct_rows(table: Integers | Booleans) -> tuple[Integers, Integers]:
+def distinct_rows(table: Integers | Booleans | Floats) -> tuple[Integers, Integers]:
     """The first row of each distinct kind, and each row's kind."""
     rows = np.ascontiguousarray(table).view(f"V{table.shape[1] * table.itemsize}").ravel()
     return np.unique(rows, return_index=True, return_inverse=True)[1:]
