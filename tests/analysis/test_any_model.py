@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 
 from blick_analysis import Dataset, Evidence, InputError, Model, distances
+from blick_analysis.models import paper
 from blick_analysis.models.answering import Answering, Display
 from blick_analysis.models.fitting import Fit, fit_model
 from blick_analysis.models.lapses import LAPSES
@@ -129,7 +130,7 @@ def test_every_model_heeds_a_negative_example(name, tree):
         assert after < before if name == "exemplar" else after == 0
 
 
-@pytest.mark.parametrize("name", MODELS)
+@pytest.mark.parametrize("name", [*paper.MODELS, "exemplar", "ngm", "pragmatic"])
 def test_what_named_and_unnamed_alternatives_tell_each_model(name):
     alone, negative, named, unnamed = (
         rates(name, one.evidence, "labrador")[0] for one in (CLASSIC[0], *ALTERNATIVES)

@@ -12,6 +12,8 @@ from blick_analysis.models.paper import (
     posterior,
     prior,
 )
+from blick_analysis.stats.cells import Answers
+from blick_analysis.stats.fitting import CellFitter
 from tests.analysis import made
 
 ITEMS = Dataset(made.OBJECTS).items
@@ -84,3 +86,22 @@ def test_unknown_names_are_refused():
         predict(DESIGN, ["unicorn"])
     with pytest.raises(InputError, match="no model 'magic'"):
         predict(DESIGN, ["pig"], "magic")
+
+
+def test_the_cells_are_fitted_on_any_tree_as_predict_would_with_negative_examples():
+    denied = ("cat", "dalmatian-4")
+    choices = made.choices(3).assign(negative_examples="|".join(denied))
+    choices = Dataset(ITEMS, choices).choices
+    fitter = CellFitter(Answers(choices, ITEMS))
+    for tree in (DESIGN, RATED):
+        fits = fitter.fit(tree)
+        settings = {"beta": fits.beta[0], "negative_examples": denied}
+        for model in MODELS:
+            by_set = {
+                cell: predict(tree, cell.split("|"), model, **settings)
+                for cell in choices["examples"].unique()
+            }
+            rows = zip(choices["examples"], choices["object"], strict=True)
+            exact = choices.assign(selected=[by_set[cell][tree.index[one]] for cell, one in rows])
+            rates = Answers(exact, ITEMS).rates().mean(axis=0)
+            assert fits.predicted[model][0] == pytest.approx(rates, abs=1e-6)

@@ -38,9 +38,8 @@ class Cases:
     def __init__(self, model: Model, responses: Responses, read: tuple[str, ...]) -> None:
         self.model, self.responses = model, responses
         values = [responses.condition(name).to_numpy() for name in read]
-        evidence, shown = responses.evidence, responses.shown[responses.pattern]
-        if model.reads_order:
-            evidence, shown = responses.ordered_evidence, responses.as_shown
+        evidence = responses.ordered_evidence if model.reads_order else responses.evidence
+        shown = responses.as_shown if model.reads_order else responses.shown[responses.pattern]
         kind = shown
         for column in values:
             code, levels = pd.factorize(column, sort=True)

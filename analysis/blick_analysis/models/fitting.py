@@ -17,10 +17,10 @@ from blick_analysis.formats.errors import InputError
 from blick_analysis.models.answering import Answering
 from blick_analysis.models.cases import Cases, with_cases
 from blick_analysis.models.lapses import LAPSES
+from blick_analysis.models.likelihood import MOST_SLIPS, Likelihood
 from blick_analysis.models.model import Model
 from blick_analysis.models.responses import Responses
 
-_MOST_SLIPS = 0.5  # Beyond it, a model would gain by predicting the opposite of what people do.
 _USUAL_SLIPS, _USUAL_LAPSE, _PENALTY_SD = (-2.5, -5.0), -4.0, 3.0
 _TRIES, _TRIES_WITHOUT_SLOPE = 4, 128  # Starting points for each parameter.
 _NUDGE = 1e-5
@@ -42,7 +42,7 @@ class Fit:
 
         def work(cases: Cases) -> Floats:
             predictions = cases.predictions(self._values)
-            return _Likelihood(cases, predictions, self.answering).logs[cases.of_trial]
+            return Likelihood(cases, predictions, self.answering).logs[cases.of_trial]
 
         return with_cases(self.model, responses, work)
 
@@ -79,57 +79,6 @@ def fit_model(
     return with_cases(model, responses, lambda cases: _Search(cases, lapses).fits(samples))
 
 
-class _Likelihood:
-    """Each case's probability: a sum over the sets that a threshold can give, and the lapses."""
-
-    def __init__(self, cases: Cases, predictions: Floats, answering: Answering) -> None:
-        self._cases, self._answering = cases, answering
-        self._steps = steps = cases.steps(predictions)
-        self._chances = steps.chances(predictions)
-        with np.errstate(divide="ignore"):
-            shares = np.log(answering.shares)
-        sizes = cases.picked[steps.case], cases.offered[steps.case]
-        slips = answering.log_slips(steps.hits, steps.meant, *sizes)
-        reasoned = shares[0] + np.log(self._chances) + slips
-        lapsed = shares[1:] + cases.responses.log_lapses[cases.pattern]
-        self._firsts = np.flatnonzero(np.diff(steps.case, prepend=-1))
-        top = np.maximum(np.maximum.reduceat(reasoned, self._firsts), lapsed.max(axis=1))
-        reasoned, lapsed = np.exp(reasoned - top[steps.case]), np.exp(lapsed - top[:, None])
-        total = self._by_case(reasoned) + lapsed.sum(axis=1)
-        self.logs: Floats = top + np.log(total)
-        # How far each set and each lapse is to be credited with the answer.
-        self._on_steps, self._on_lapses = reasoned / total[steps.case], lapsed / total[:, None]
-
-    def change(self, predictions: Floats) -> Floats:
-        """In each case's log probability, if the predictions were slightly different."""
-        return self._by_case(
-            self._on_steps * (self._steps.chances(predictions) / self._chances - 1)
-        )
-
-    def slip_slopes(self) -> list[Floats]:
-        """Against the miss rate and the false-alarm rate, on the scale of the search."""
-        steps, cases = self._steps, self._cases
-        extras, others = (
-            cases.picked[steps.case] - steps.hits,
-            cases.offered[steps.case] - steps.meant,
-        )
-        return [
-            self._by_case(self._on_steps * (slips - chances * rate))
-            * ((1 - rate / _MOST_SLIPS) / (1 - rate))
-            for rate, slips, chances in (
-                (self._answering.miss, steps.meant - steps.hits, steps.meant),
-                (self._answering.false_alarm, extras, others),
-            )
-        ]
-
-    def lapse_slopes(self) -> Floats:
-        """Against each lapse's log odds."""
-        return np.asarray(self._on_lapses - self._answering.shares[1:])
-
-    def _by_case(self, values: Floats) -> Floats:
-        return np.add.reduceat(values, self._firsts)
-
-
 class _Search:
     def __init__(self, cases: Cases, lapses: Sequence[str]) -> None:
         self._cases, self._model, self._lapses = cases, cases.model, lapses
@@ -148,7 +97,7 @@ class _Search:
         starts = self._starting_points(_TRIES)
         tried = [self._predictions(self._places(start)) for start in starts]
         usual = self._answering(self._centre)
-        values = np.array([counts @ _Likelihood(cases, one, usual).logs for one in tried])
+        values = np.array([counts @ Likelihood(cases, one, usual).logs for one in tried])
         # Evidence that the model treats alike at all these points is asked about only once.
         self._like = cases.alike(tried)
         slopes = self._evaluate(tuple(starts[values[:, 0].argmax()]))[1]
@@ -165,7 +114,7 @@ class _Search:
             found = self._model.values_at(self._places(vector))
             fitted = {k: v if i in self._live else np.nan for i, (k, v) in enumerate(found.items())}
             answering = self._answering(vector)
-            logs = _Likelihood(cases, cases.predictions(found), answering).logs[cases.of_trial]
+            logs = Likelihood(cases, cases.predictions(found), answering).logs[cases.of_trial]
             fits.append(Fit(self._model, fitted, answering, logs))
         return fits
 
@@ -199,8 +148,8 @@ class _Search:
         of_lapses = here.lapse_slopes()[:, [LAPSES.index(name) for name in self._lapses]]
         return here.logs, np.column_stack([*of_model, *here.slip_slopes(), of_lapses])
 
-    def _likelihood(self, vector: Floats) -> _Likelihood:
-        return _Likelihood(
+    def _likelihood(self, vector: Floats) -> Likelihood:
+        return Likelihood(
             self._cases, self._predictions(self._places(vector)), self._answering(vector)
         )
 
@@ -215,7 +164,7 @@ class _Search:
     def _answering(self, vector: Floats) -> Answering:
         slips, odds = np.split(vector[len(self._live) :].clip(-30, 30), [2])
         shares = np.exp(odds) / (1 + np.exp(odds).sum())
-        miss, false_alarm = (_MOST_SLIPS * expit(slips)).tolist()
+        miss, false_alarm = (MOST_SLIPS * expit(slips)).tolist()
         return Answering(miss, false_alarm, dict(zip(self._lapses, shares.tolist(), strict=True)))
 
     def _starting_points(self, tries: int) -> Floats:

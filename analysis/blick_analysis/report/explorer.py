@@ -1,11 +1,12 @@
 """The data behind the report's explorer, which computes the models again in the browser."""
 
 import io
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from PIL.Image import Image
 
+from blick_analysis.analysis import Analysis
 from blick_analysis.formats.evidence import Evidence
 from blick_analysis.formats.taxonomy import KINDS, MIXED
 from blick_analysis.formats.wording import listing
@@ -14,19 +15,16 @@ from blick_analysis.output import data_url, plain
 from blick_analysis.stats.cells import Answers, ratio
 from blick_analysis.tree.layout import lay_out
 
-if TYPE_CHECKING:
-    from blick_analysis.results import Results
-
 MOST_TRIALS = 60
 
 
-def explorer_data(results: "Results") -> dict[str, Any]:
-    tree, pictures = results.tree, results.pictures[0]
+def explorer_data(analysis: Analysis) -> dict[str, Any]:
+    tree, pictures = analysis.tree, analysis.pictures[0]
     layout = lay_out(tree)
     names = tree.node_names()
-    beta = results.summary.model("bayes_basic")["beta"] if results.summary else np.nan
+    beta = analysis.summary.model("bayes_basic")["beta"] if analysis.summary else np.nan
     data = {
-        "epsilon": results.options["epsilon"],
+        "epsilon": analysis.options["epsilon"],
         "beta": beta,
         "models": list(LABELS.items()),
         "nodes": [
@@ -47,7 +45,7 @@ def explorer_data(results: "Results") -> dict[str, Any]:
             }
             for leaf in layout.leaves
         ],
-        "trials": _trials(results.summary.answers) if results.summary else [],
+        "trials": _trials(analysis.summary.answers) if analysis.summary else [],
     }
     return dict(plain(data))
 
