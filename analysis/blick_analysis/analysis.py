@@ -154,7 +154,7 @@ class Analysis:
 
     @cached_property
     def pictures(self) -> tuple[dict[str, Image], list[str]]:
-        return thumbnails(self.dataset)
+        return thumbnails(self.dataset.folder, self.dataset.items)
 
     @property
     def data_hash(self) -> str:

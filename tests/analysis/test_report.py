@@ -150,7 +150,8 @@ def test_pictures_never_come_from_outside_the_data_set(tmp_path):
         f'<image href="{secret}" width="9" height="9"/></svg>',
         encoding="utf-8",
     )
-    pictures, failed = thumbnails(load_dataset(folder))
+    data = load_dataset(folder)
+    pictures, failed = thumbnails(data.folder, data.items)
     linking, own = map(np.asarray, pictures.values())
     assert len(failed) == 4
     assert (linking == 255).all()

@@ -4,7 +4,7 @@ import re
 from array import array
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from itertools import count
+from itertools import count, islice
 from typing import Any
 
 import numpy as np
@@ -17,7 +17,7 @@ from blick_analysis.formats.grids import cell_text, grids
 from blick_analysis.formats.tables import MISSING, Table, clean, column_name, find_table
 
 _THOUSANDS = re.compile(r"-?[1-9]\d{0,2},\d{3}")
-_ROWS_AT_A_TIME = 1024
+_ROWS_AT_A_TIME = 2048
 
 
 def read_frame(data: bytes, name: str, required: Sequence[str]) -> pd.DataFrame:
@@ -28,21 +28,24 @@ def read_frame(data: bytes, name: str, required: Sequence[str]) -> pd.DataFrame:
 def frame_of(table: Table) -> pd.DataFrame:
     # Millions of cells hold a few thousand texts, so each cell is kept as the number of its text.
     numbered: dict[str, int] = defaultdict(count().__next__)
-    lines, codes, waiting = array("i"), array("i"), list[str]()
-    for line, cells in table.records():
-        lines.append(line)
-        waiting += cells
-        if not line % _ROWS_AT_A_TIME:
-            codes.fromlist(list(map(numbered.__getitem__, waiting)))
-            waiting.clear()
-    codes.extend(map(numbered.__getitem__, waiting))
+    lines, records = array("i"), table.records()
+    parts: list[list[NDArray[Any]]] = [[np.zeros(0, np.uint8)] for _ in table.columns]
+    while True:
+        cells: list[str] = []
+        for line, row in islice(records, _ROWS_AT_A_TIME):
+            lines.append(line)
+            cells += row
+        if not cells:
+            break
+        codes = np.fromiter(map(numbered.__getitem__, cells), np.int32).reshape(-1, len(parts))
+        for part, column in zip(parts, codes.T, strict=True):
+            part.append(column.astype(np.min_scalar_type(column.max())))
     cleaned = np.array([*map(clean, numbered)], dtype=object)
-    by_column = np.asarray(codes).reshape(-1, len(table.columns)).T
     frame = pd.DataFrame(
         {
-            column: _categorical(cells, cleaned)
-            for column, cells in zip(table.columns, by_column, strict=True)
-            if column
+            name: _categorical(np.concatenate(part), cleaned)
+            for name, part in zip(table.columns, parts, strict=True)
+            if name
         },
         index=np.asarray(lines),
     )

@@ -1,30 +1,31 @@
 """Small square pictures of the objects, for the tree's leaves and the explorer."""
 
-from typing import TYPE_CHECKING
+from collections.abc import Mapping
 
 from PIL import Image, ImageOps
 from resvg_py import svg_to_bytes
 
+from blick_analysis.formats.folder import Folder
 from blick_analysis.formats.photographs import UNREADABLE, small_upright
 from blick_analysis.formats.svg import anonymous_svg
-
-if TYPE_CHECKING:  # A contact sheet needs no pandas.
-    from blick_analysis.dataset.loading import Dataset
+from blick_analysis.formats.taxonomy import Item
 
 SIZE = 120  # pixels: a leaf's picture at 300 dots per inch
 MOST_PICTURES = 120
 
 
-def thumbnails(dataset: "Dataset") -> tuple[dict[str, Image.Image], list[str]]:
+def thumbnails(
+    folder: Folder | None, items: Mapping[str, Item]
+) -> tuple[dict[str, Image.Image], list[str]]:
     """The pictures by object, and the objects whose picture is missing or unreadable."""
     pictures, failed = {}, []
-    if dataset.folder is None or len(dataset.items) > MOST_PICTURES:
+    if folder is None or len(items) > MOST_PICTURES:
         return {}, []
-    for item in dataset.items.values():
+    for item in items.values():
         if not item.image:
             continue
         try:
-            pictures[item.name] = thumbnail(dataset.folder.read(item.image) or b"", item.image)
+            pictures[item.name] = thumbnail(folder.read(item.image) or b"", item.image)
         except UNREADABLE:
             failed.append(item.name)
     return pictures, failed
