@@ -1,97 +1,73 @@
-"""The figures in docs/planning.md: simulated data sets go through files and the real `fit`.
+"""The figures in docs/planning.md.
 
-    python benchmarks/planning.py [beta] [models] [rates] [speed]
+    python -m benchmarks.planning [people] [experiments] [speed]
 
-With no argument, all four run, in about six minutes of processor time.
+people       planned power, against resampling the real people of ../shared/data
+experiments  planned power, against simulated data sets that go through files and `fit`
+speed        processor time of the commands
 """
 
 import os
 import subprocess
 import sys
-from collections import Counter
-from collections.abc import Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
-from tqdm import trange
+import pandas as pd
 
 from blick.simulation.dataset import simulate_dataset
-from blick.simulation.planning import plan_study
-from blick.simulation.population import Assumptions
+from blick.simulation.design import design_of
+from blick.simulation.population import expected_people
 from blick.study.loading import load_study
-from blick_analysis import fit
-from blick_analysis.models.paper import MODELS
-from blick_analysis.planning.power import Goal
-from blick_analysis.stats.summary import Summary
+from blick_analysis import load_dataset
+from blick_analysis.estimation import Estimation
+from blick_analysis.planning import Assumptions, Goal, power_of
+from tests.support.real_power import cases, gaps
 
-PEOPLE = 36
-DRAWS = 500
-
-
-def experiments(study: str, people: int, count: int, **assumed: Any) -> Iterator[Summary]:
-    loaded = load_study(study)
-    for seed in trange(count, leave=False, disable=not sys.stderr.isatty()):
-        with TemporaryDirectory() as folder:
-            simulate_dataset(loaded, Path(folder), people, Assumptions(seed=seed, **assumed))
-            summary = fit(folder, draws=DRAWS).summary
-        assert summary
-        yield summary
+EXPERIMENTS = 300
 
 
-def beta() -> None:
-    print(f"beta: median estimate (middle 90%), and how often the interval holds it; N = {PEOPLE}")
-    for study, noise, count in (
-        ("order-effects", 0, 50),
-        ("order-effects", None, 50),
-        ("classic", None, 25),
+def people() -> None:
+    print("people: N for 80% power, and planned less real power where the real is 50, 80 and 90%")
+    for case in cases(Path(__file__).resolve().parents[2] / "shared"):
+        needed, differences = gaps(case)
+        points = " ".join(f"{100 * gap:+5.1f}" for gap in differences)
+        print(f"  {case.name:72} planned {needed[0]:4}, real {needed[1]:4}   {points}", flush=True)
+
+
+def experiments() -> None:
+    print(f"experiments: how many of {EXPERIMENTS} reports find it, and the power that was planned")
+    ages = {"age_months:36": 0.2, "age_months:72": 0.7}
+    both = {"one-first,simultaneous": 0.7, "one-first,sequential": 0.2}
+    for name, size, by, stated, term, kind in (
+        ("sampling", 120, ["sampling"], {"learner": "adults"}, "sampling", "subordinate"),
+        ("children", 72, ["age_months"], {"rates": ages}, "age_months", "one"),
+        ("order-effects", 72, ["order", "timing"], {"rates": both}, "order:timing", "one"),
     ):
-        for true in (1, 8, 40):
-            summaries = experiments(study, PEOPLE, count, beta=true, noise=noise)
-            fits = [summary.model("bayes_basic") for summary in summaries]
-            low, median, high = np.percentile([each["beta"] for each in fits], [5, 50, 95])
-            held = sum(each["beta_low"] <= true <= each["beta_high"] for each in fits)
-            print(
-                f"  {study}, noise {noise}, beta {true}: "
-                f"{median:.2f} ({low:.2f} to {high:.2f}), {held} of {count}"
-            )
+        loaded, assumed = load_study(name), Assumptions(**stated)  # type: ignore[arg-type]
+        expected = expected_people(loaded.study, assumed, by)
+        design = design_of(loaded.study, expected.raters, 0)
+        curves = power_of(design, expected, by, Goal(largest=size), 0)[1][-1].curves
+        planned = next(c for c in curves if c.test.startswith(f"{term} after {kind}")).power[-1]
+        found = [_finds(part, by, term, kind) for part in _data_sets(loaded, size, assumed)]
+        print(f"  {name}, N = {size}, {term}: {np.mean(found):.1%}, {planned:.1%}", flush=True)
 
 
-def best_model(summary: Summary) -> str:
-    """`bayes_basic` contains `bayes`, so it wins only if β's interval leaves out 1."""
-    biased = summary.model("bayes_basic")
-    needs_beta = not biased["beta_low"] <= 1 <= biased["beta_high"]
-    rivals = [model for model in MODELS if needs_beta or model != "bayes_basic"]
-    return max(rivals, key=lambda model: summary.model(model)["r2"])
+def _data_sets(loaded: Any, size: int, assumed: Assumptions) -> Any:
+    with TemporaryDirectory() as folder:
+        simulate_dataset(loaded, Path(folder), size * EXPERIMENTS, assumed)
+        whole = load_dataset(folder)
+    whole.participants["experiment"] = (pd.to_numeric(whole.participants["slot"]) // size).map(str)
+    return (whole.select([f"experiment={number}"]) for number in range(EXPERIMENTS))
 
 
-def models() -> None:
-    print(f"models: the best fit, by generating model; N = {PEOPLE}")
-    for study, count in (("order-effects", 25), ("classic", 25)):
-        for model in MODELS:
-            winners = Counter(map(best_model, experiments(study, PEOPLE, count, learner=model)))
-            print(f"  {study}, {model}: {dict(winners)}")
-
-
-def rates() -> None:
-    print("rates: significant by fit's t test, by its interval, and as blick power says")
-    for study, people, count, assumed in (
-        ("order-effects", 36, 500, {"learner": "null"}),
-        ("children", 36, 500, {"learner": "null"}),
-        ("order-effects", 12, 200, {"learner": "bayes"}),
-        ("children", 16, 200, {}),
-    ):
-        by_test = by_interval = 0
-        for summary in experiments(study, people, count, **assumed):
-            by_test += summary.coincidence["p"] < 0.05
-            by_interval += summary.coincidence["d_low"] > 0 or summary.coincidence["d_high"] < 0
-        goal = Goal(largest=people)
-        planned = plan_study(load_study(study).study, Assumptions(**assumed), goal).curves[0]
-        print(
-            f"  {study}, N = {people}, {assumed}, {count} data sets: "
-            f"{by_test / count:.1%}, {by_interval / count:.1%}, {planned.power[-1]:.1%}"
-        )
+def _finds(data: Any, by: list[str], term: str, kind: str) -> bool:
+    compared = Estimation(data, by=by, draws=100).run().conditions
+    return any(
+        t.name == term and one.kind == kind and one.main and one.differs for t, one in compared
+    )
 
 
 def speed() -> None:
@@ -107,6 +83,7 @@ def speed() -> None:
         "simulate classic",
         "simulate classic --participants 1000",
         "power classic",
+        "power contrast",
         "power order-effects --effect 1.3 --effect three-first=0",
     ):
         with TemporaryDirectory() as out:
@@ -115,6 +92,6 @@ def speed() -> None:
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (beta, models, rates, speed)}
+    parts = {part.__name__: part for part in (people, experiments, speed)}
     for name in sys.argv[1:] or parts:
         parts[name]()

@@ -6,9 +6,12 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from blick_analysis import design_tree, fit, predict
+from blick_analysis import Evidence, design_tree, fit, load_dataset, predict
+from blick_analysis.estimation import Estimation
+from blick_analysis.models.library import built_in
 from blick_analysis.models.paper import MODELS
-from blick_analysis.planning.learners import GUESS_RATE, ModelLearner, Trial
+from blick_analysis.planning import display_of
+from blick_analysis.planning.learners import GUESS_RATE, ThresholdLearner, by_model
 from blick_analysis.planning.raters import noisy_ratings
 from tests.support.sites import built_in_study
 
@@ -22,8 +25,9 @@ DALMATIANS = ("dalmatian-1", "dalmatian-2", "dalmatian-3")
 def test_choices_average_to_the_model(model, examples, taught):
     items = built_in_study("classic").study.objects
     tree = design_tree(items)
-    learner = ModelLearner(tree, items, model, beta=3, noise=0.2)
-    trial = Trial(examples, taught, tree.objects)
+    bias = {"beta": 3} if model == "bayes_basic" else {}
+    learner = ThresholdLearner(tree, by_model(built_in()[model], tree, bias), noise=0.2)
+    trial = display_of(Evidence(examples, teacher_examples=taught), tree.objects, items)
     (chosen,) = learner.choose([trial], 20_000, np.random.default_rng(0))
     expected = predict(tree, examples, model, teacher_examples=taught, beta=3)
     assert chosen.mean(axis=0) == pytest.approx(0.8 * expected + 0.2 * GUESS_RATE, abs=0.015)
@@ -78,15 +82,43 @@ def test_a_given_effect_is_recovered_in_each_condition(simulate):
     )
 
 
-def test_fit_finds_an_effect_in_few_null_experiments(simulate):
-    """Forty experiments catch only a gross excess. benchmarks/planning.py runs many more."""
-    folder = simulate("children", 40 * 24, "--learner", "null")
-    people = pd.read_csv(folder / "participants.csv")
-    people.assign(experiment=people["slot"] // 24).to_csv(folder / "participants.csv", index=False)
-    results = fit(folder, by="experiment", draws=200)
-    groups = results.groups.table
-    assert ((groups["d_low"] > 0) | (groups["d_high"] < 0)).sum() <= 6
-    assert results.summary.coincidence["d"] == pytest.approx(0, abs=0.15)
+def comparison(results, term, kind):
+    found = results.conditions.to_json()
+    return next(c for c in found if (c["term"], c["kind"], c["match"]) == (term, kind, "basic"))
+
+
+def estimated(folder, *by):
+    return Estimation(load_dataset(folder), by=by, draws=100).run()
+
+
+def test_simulated_contrast_and_sampling_show_their_effects(simulate):
+    contrast = comparison(estimated(simulate("contrast", 60)), "alternative", "one")
+    assert contrast["levels"] == ["none", "unnamed", "named"]
+    assert contrast["means"] == sorted(contrast["means"], reverse=True)
+    sampling = comparison(estimated(simulate("sampling", 40, out="b")), "sampling", "subordinate")
+    assert sampling["levels"] == ["teacher", "learner"]
+    assert sampling["difference"] > 0
+    assert contrast["clear"]
+    assert sampling["clear"]
+
+
+def test_a_covariates_rates_come_back_as_its_slope(simulate):
+    folder = simulate("children", 400, "--rate", "age_months:36=0.1", "--rate", "age_months:66=0.7")
+    low, high = comparison(estimated(folder, "age_months"), "age_months", "one")["interval"]
+    assert 0.01 < low < 0.6 / 30 < high
+
+
+def test_a_users_model_is_simulated_with_its_parameters(simulate, tmp_path):
+    (tmp_path / "mine.py").write_text(
+        "from blick_analysis import Model\n"
+        "def flat(tree, trial, share): return [share] * len(tree.objects)\n"
+        "MODELS = [Model('Flat', flat, parameters={'share': (0, 1)})]\n"
+    )
+    options = ["--models", tmp_path / "mine.py", "--learner", "flat", "--parameter", "share=1"]
+    folder = simulate("children", 2, *options, "--noise", 0)
+    assert pd.read_csv(folder / "choices.csv")["selected"].all()
+    truth = json.loads((folder / "study.json").read_bytes())["simulation"]
+    assert (truth["learner"], truth["parameters"]) == ("Flat", {"share": 1})
 
 
 def test_a_pilots_tree_replaces_the_designs(simulate, tmp_path):
@@ -98,7 +130,7 @@ def test_a_pilots_tree_replaces_the_designs(simulate, tmp_path):
     features["wild"] = 3 * features.index.isin(["bear", "seal"])
     features.to_csv(tmp_path / "pilot.csv", index_label="object")
 
-    folder = simulate("classic", 12, "--ratings", tmp_path / "pilot.csv")
+    folder = simulate("classic", 12, "--features", tmp_path / "pilot.csv")
     truth = json.loads((folder / "study.json").read_bytes())["simulation"]["tree"]
     assert ["bear", "seal"] in [node["members"] for node in truth]
     nodes = fit(folder, draws=100).nodes.set_index("members")

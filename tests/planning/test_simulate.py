@@ -6,13 +6,13 @@ import shutil
 import numpy as np
 import pytest
 
-from blick.schedule.answers import checked_value
 from blick.schedule.plan import sample_plans
 from blick.schedule.steps import Sample
 from blick.simulation.answers import simulate_answers
 from blick.study.folders import BUILT_INS
 from blick.study.loading import load_study
 from blick_analysis import fit
+from blick_analysis.models.library import built_in
 from tests.support.sites import built_in_study, read_csv
 
 EVERY_FACTOR = {
@@ -34,7 +34,7 @@ def answered_plans(study):
         answers = simulate_answers(study, plan, rng)
         assert list(answers) == list(range(len(plan)))
         for step, answer in zip(plan, answers.values(), strict=True):
-            assert checked_value(step, json.loads(json.dumps(answer.value)), names) == answer.value
+            assert step.checked(json.loads(json.dumps(answer.value)), names) == answer.value
             assert 200 < answer.rt_ms < 300_000
         yield plan, answers
 
@@ -46,7 +46,8 @@ def test_a_built_in_study_gives_a_marked_data_set(name, simulate):
     people = read_csv(folder / "participants.csv")
     assert [(p["status"], p["simulated"]) for p in people] == [("finished", "1")] * 4
     assert json.loads((folder / "study.json").read_bytes())["simulated"] is True
-    rows = read_csv(folder / ("probe_ratings.csv" if name == "sentences" else "choices.csv"))
+    table = {"sentences": "probe_ratings", "norming": "typed_answers"}.get(name, "choices")
+    rows = read_csv(folder / f"{table}.csv")
     assert {row["participant"] for row in rows} == {f"simulated-0-000{n}" for n in (1, 2, 3, 4)}
     if name != "sentences":
         results = fit(folder, draws=100)
@@ -65,6 +66,12 @@ def test_every_factor_is_answered_and_learners_pick_the_planned_examples(own_stu
     planned = ({"dalmatian-2", "dalmatian-3"}, {"mutt", "terrier"}, {"pig", "toucan"})
     assert {frozenset(pair) for pair in planned} <= picks
     assert len(picks) == 4  # and one for the listed set
+
+
+@pytest.mark.parametrize("learner", ["adults", *built_in(), "individual", "null"])
+def test_every_learner_answers_a_study_with_alternatives(learner, simulate):
+    rows = read_csv(simulate("contrast", 2, "--learner", learner) / "choices.csv")
+    assert {row["selected"] for row in rows} == {"0", "1"}
 
 
 @pytest.mark.parametrize(
@@ -108,13 +115,24 @@ def test_only_a_simulation_is_overwritten(name, simulate, blick, tmp_path):
     [
         ("nowhere", "neither a folder"),
         ("--learner rule --beta 2", "takes no --beta"),
-        ("--learner rule --effect 1", "takes no --effect"),
+        ("--learner individual --effect 1", "takes no --effect"),
+        ("--learner oracle", "Choose from adults, bayes"),
+        ("--learner exemplar --parameter height=2", "has no parameter height"),
+        ("--learner pragmatic --parameter implicature=2", "must be from 0 to 1"),
+        ("sampling --effect 0.5", "write --effect sampling=0.5"),
+        ("sampling --rate one=0.5", "no such trial"),
+        ("sampling --rate teacher=40", "not in the range"),
+        ("sampling --rate teacher=1", "the rate can be from 0.01 to 0.95"),
+        ("sampling --rate teacher,learner=0.2", "two levels of sampling"),
+        ("sampling --rate 0.2 --rate teacher=0.5 --rate learner=0.5", "cannot all hold"),
+        ("children --rate age_months:40=0.2", "the lowest and the highest age_months"),
+        ("children --rate age_months:3=0.2 --rate age_months:6=0.4", "from 12 to 216"),
         ("--learner individual --noise 0", "takes no --noise"),
         ("--noise nan", "not a number"),
         ("--effect big", "not a valid"),
         ("--effect 1 --effect 2", "two effects"),
         ("children --effect 9", "d can be from"),
-        ("--effect three-first=0", "This study has none"),
+        ("--effect three-first=0", "no level of this study"),
         ("order-effects --effect first=0", "Choose from one-first, three-first"),
         ("order-effects --effect one-first=0 --effect sequential=0", "one factor at a time"),
         ("sentences --learner rule", "has no learner"),
@@ -130,4 +148,4 @@ def test_a_wrong_option_is_named_and_nothing_is_written(arguments, cause, blick,
 def test_a_pilot_must_rate_every_object(blick, tmp_path):
     (tmp_path / "pilot.csv").write_text("participant,object_a,object_b,rating\na,cat,bear,5\n")
     result = blick("simulate", "--ratings", tmp_path / "pilot.csv", "--out", tmp_path / "data")
-    assert "43 of its objects have no rating, such as dalmatian-1" in result.output
+    assert "no rating of 43 objects, such as dalmatian-1" in result.output

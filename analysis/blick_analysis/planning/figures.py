@@ -1,7 +1,8 @@
 """The figures of a plan: power, and recovery of the tree."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import cycle, groupby
+from textwrap import fill
 from typing import Any
 
 from matplotlib.axes import Axes
@@ -9,20 +10,18 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, NullFormatter, PercentFormatter, StrMethodFormatter
 
 from blick_analysis.figures.style import GREY, PALETTE, new_figure, style
-from blick_analysis.planning.power import EFFECT, NULL, Curve, Goal
+from blick_analysis.planning.power import NULL, Curve, Goal
 from blick_analysis.planning.recovery import Recovery
 
+_LABEL_WIDTH = 48
 _MARKERS = "osD^vP"  # so that lines can be told apart in grey
 
 
 @style()
-def power_figure(curves: Sequence[Curve], goal: Goal) -> Figure:
-    effects = [curve for curve in curves if curve.test == EFFECT]
-    panels = {"Suspicious-coincidence effect": effects}
-    if differences := [curve for curve in curves if curve.test != EFFECT]:
-        panels["Its difference between conditions"] = differences
-    figure = new_figure(height=2.7 * len(panels))
-    figure.subplots(len(panels))
+def power_figure(panels: Mapping[str, Sequence[Curve]], goal: Goal) -> Figure:
+    heights = [max(2.3, 0.5 + 0.5 * len(curves)) for curves in panels.values()]
+    figure = new_figure(height=sum(heights))
+    figure.subplots(len(panels), height_ratios=heights)
     for axes, (title, own) in zip(figure.axes, panels.items(), strict=True):
         real = [curve for curve in own if curve.assumption != NULL]
         for curve, colour, marker in zip(real, cycle(PALETTE), cycle(_MARKERS)):
@@ -35,8 +34,8 @@ def power_figure(curves: Sequence[Curve], goal: Goal) -> Figure:
                 markevery=(curve.participants == needed).tolist(),
                 label=_label(curve, needed),
             )
-        for number, curve in enumerate(curve for curve in own if curve.assumption == NULL):
-            label = "" if number else f"no effect: false positives at α = {goal.alpha:g}"
+        for curve in (curve for curve in own if curve.assumption == NULL):
+            label = f"no effect: false positives at α = {goal.alpha:g}"
             axes.plot(curve.participants, curve.power, color=GREY, linestyle="--", label=label)
         _finish(axes, title, "Participants in all", "Power")
         axes.axhline(goal.power, color=GREY, linestyle=":", linewidth=0.8)
@@ -45,8 +44,8 @@ def power_figure(curves: Sequence[Curve], goal: Goal) -> Figure:
 
 
 def _label(curve: Curve, needed: int | None) -> str:
-    name = curve.assumption if curve.test == EFFECT else f"by {curve.test},\n{curve.assumption}"
-    return f"{name}\n{curve.size}" + (f", N = {needed:,}" if needed else "")
+    size = curve.size + (f"; N = {needed:,}" if needed else "")
+    return "\n".join(fill(line, _LABEL_WIDTH) for line in (curve.case, size))
 
 
 @style()

@@ -1,85 +1,105 @@
-"""Simulated word learners, whose choices average to a model's predictions."""
+"""Simulated word learners: what a model predicts, answered by people who differ."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import NamedTuple, Protocol
 
 import numpy as np
-from scipy.special import ndtr
+from scipy.special import ndtr, ndtri
 
+from blick_analysis import individual
 from blick_analysis.arrays import Booleans, Floats
-from blick_analysis.formats.taxonomy import Item, example_kind
-from blick_analysis.models.paper import beliefs, likelihood, posterior, prior
+from blick_analysis.formats.evidence import Evidence
+from blick_analysis.formats.taxonomy import KINDS, MIXED
+from blick_analysis.models.answering import Answering, Display
+from blick_analysis.models.model import Model
+from blick_analysis.planning.design import KIND, SEVERAL, Conditions
 from blick_analysis.tree.hierarchy import Tree
 
-# On the design's tree these give the paper's one-example row: about .97, .76, .05 and under .01.
-BETA = 8.0
-NOISE = 0.03
 GUESS_RATE = 0.1
-# The share of the variance in how broadly a word is read that is the person's, not the trial's.
-CONSISTENCY = 0.6
-# The smaller this is, the more of the guesses come from a careless few.
-_EVENNESS_OF_CARE = 3
+# The variance in how broadly a word is read: the person's on all trials, the person's on trials
+# with one kind of examples, and the trial's own. Set by Lewis & Frank's (2018) adults.
+BREADTH_SHARES = (0.3, 0.45, 0.25)
 
-
-class Trial(NamedTuple):
-    examples: tuple[str, ...]
-    teacher_examples: int
-    offered: tuple[str, ...]
+Predictor = Callable[[Sequence[Evidence]], list[Floats]]
+"""For each of a participant's trials, the probability that the word applies to each object."""
 
 
 class Learner(Protocol):
     def choose(
-        self, trials: Sequence[Trial], people: int, rng: np.random.Generator
+        self, displays: Sequence[Display], people: int, rng: np.random.Generator
     ) -> list[Booleans]:
-        """For each trial, which offered objects (columns) each new person (rows) chooses."""
+        """For each display, which of its objects (columns) each new person (rows) chooses."""
+
+
+class Shift(NamedTuple):
+    """Words are read more broadly by `size` probits, times the `weight` of a trial's conditions."""
+
+    weight: Callable[[Conditions], float]
+    size: float
 
 
 @dataclass(frozen=True)
-class ModelLearner:
-    """Draws one hypothesis a trial from a model's beliefs, and chooses the objects in it.
+class ThresholdLearner:
+    """Means every object whose probability passes a threshold, and guesses a share `noise`.
 
-    A share `noise` of the answers are guesses. `model` is one of the paper's four, or `null`:
-    `bayes_basic`, except that further examples of one subordinate category teach it nothing.
-    `bayes_basic` counts n examples as n to the power `size_principle`.
+    A person's thresholds go together. Over people they are uniform, so the mean is the prediction.
     """
 
     tree: Tree
-    items: Mapping[str, Item] = field(repr=False)
-    model: str = "bayes_basic"
-    beta: float = BETA
-    noise: float = NOISE
-    size_principle: float = 1.0
+    predict: Predictor
+    noise: float
+    shifts: tuple[Shift, ...] = ()
 
     def choose(
-        self, trials: Sequence[Trial], people: int, rng: np.random.Generator
+        self, displays: Sequence[Display], people: int, rng: np.random.Generator
     ) -> list[Booleans]:
-        habit = np.sqrt(CONSISTENCY) * rng.standard_normal(people)
-        guessing = self._guessing(people, rng)
+        answering = slips(self.noise)
+        always, by_kind, by_trial = np.sqrt(BREADTH_SHARES)
+        habit = always * rng.standard_normal(people)
+        habits = {kind: habit + by_kind * rng.standard_normal(people) for kind in (*KINDS, MIXED)}
         chosen = []
-        for trial in trials:
-            # Uniform over people, so that their differences leave the model's means as they are.
-            breadth = ndtr(habit + np.sqrt(1 - CONSISTENCY) * rng.standard_normal(people))
-            narrowest_first = self._beliefs(trial).cumsum()
-            hypotheses = narrowest_first.searchsorted(breadth * narrowest_first[-1])
-            offered = self.tree.members[:, [self.tree.index[name] for name in trial.offered]]
-            luck = rng.random((people, len(trial.offered)))
-            chosen.append((luck < guessing * GUESS_RATE) | (luck >= guessing) & offered[hypotheses])
+        for display, applies in zip(
+            displays, self.predict([one.evidence for one in displays]), strict=True
+        ):
+            if not display.objects:
+                chosen.append(np.zeros((people, 0), dtype=bool))
+                continue
+            conditions = display.evidence.conditions
+            if shift := sum(size * weight(conditions) for weight, size in self.shifts):
+                applies = ndtr(ndtri(applies.clip(0, 1)) + shift)
+            thresholds = ndtr(habits[conditions[KIND]] + by_trial * rng.standard_normal(people))
+            chosen.append(answering.choose(self.tree, display, applies, thresholds, rng))
         return chosen
 
-    def _guessing(self, people: int, rng: np.random.Generator) -> Floats:
-        """A column of each person's share of guesses, whose mean is `noise`."""
-        if self.noise in (0, 1):
-            return np.full((people, 1), self.noise)
-        careless, careful = _EVENNESS_OF_CARE * np.array([self.noise, 1 - self.noise])
-        return rng.beta(careless, careful, (people, 1))
 
-    def _beliefs(self, trial: Trial) -> Floats:
-        examples, n = trial.examples, trial.teacher_examples
-        if self.model not in ("bayes_basic", "null"):
-            return beliefs(self.tree, examples, self.model, teacher_examples=n)
-        kind = example_kind([self.items[name] for name in examples])
-        if self.model == "null" and kind == "subordinate":
-            examples, n = examples[:1], 1
-        evidence = likelihood(self.tree, examples, 1) ** n**self.size_principle
-        return posterior(prior(self.tree, self.beta), evidence)
+@dataclass(frozen=True)
+class IndividualLearner:
+    """People of the `individual` model, who lapse and learn from their earlier trials."""
+
+    tree: Tree
+    adults: individual.Population
+
+    def choose(
+        self, displays: Sequence[Display], people: int, rng: np.random.Generator
+    ) -> list[Booleans]:
+        return individual.simulate(self.tree, displays, people, rng, self.adults)
+
+
+def slips(noise: float) -> Answering:
+    return Answering(miss=noise * (1 - GUESS_RATE), false_alarm=noise * GUESS_RATE, lapses={})
+
+
+def by_model(model: Model, tree: Tree, parameters: Mapping[str, float]) -> Predictor:
+    return lambda trials: [model.probabilities(tree, trial, **parameters) for trial in trials]
+
+
+def without_coincidence(predict: Predictor) -> Predictor:
+    """Further examples of one subordinate category teach nothing."""
+
+    def as_one(trial: Evidence) -> Evidence:
+        if trial.conditions[KIND] != SEVERAL:
+            return trial
+        return replace(trial, examples=trial.examples[:1], teacher_examples=1)
+
+    return lambda trials: predict(list(map(as_one, trials)))

@@ -1,28 +1,26 @@
-"""Power against the number of participants."""
+"""Power against the number of participants: `fit`'s own tests, on experiments drawn from a pool."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
-from tqdm import tqdm
+from scipy.special import ndtr, ndtri
 
-from blick_analysis.arrays import Floats, Integers
-from blick_analysis.planning.contrasts import (
-    Contrast,
-    difference_contrast,
-    effect_contrast,
-    rejection_rates,
-    rough_size,
-)
-from blick_analysis.planning.pool import Design, effect_size, require_contrast
-from blick_analysis.stats.effects import ALPHA
+from blick_analysis.arrays import Booleans, Floats, Integers
+from blick_analysis.stats.contrasts import ALPHA, crossed, holm
+from blick_analysis.stats.terms import FEWEST_PEOPLE, tested
 
 EFFECT = "effect"
-NULL = "no effect"
-_SMALLER_EFFECTS = {"if half of the people show it": 2, "if a quarter show it": 4}
-_DEFAULT_LARGEST = (100, 3000)
-_GROWTH = 1.03
+ASSUMED, NULL = "as assumed", "no effect"
+_MOST_PEOPLE = 3000
+_NULL_PEOPLE = 100
+_NEARLY_ALWAYS = 0.99
+# Experiments are run at every so many times more people, and the curve is drawn finer.
+_TRIED_GROWTH, _DRAWN_GROWTH = 1.3, 1.03
+_PEOPLE_FOR_A_POINT, _PEOPLE_AT_ONCE = 600_000, 100_000
+# A difference counts as assumed if some 10,000 people would find it, and the pool's is no accident.
+_LEAST_WALD_FOR_A_PERSON, _LEAST_WALD = 8 / 10_000, 25
 
 
 @dataclass(frozen=True)
@@ -34,27 +32,59 @@ class Goal:
     largest: int | None = None
 
 
-class Question(NamedTuple):
-    """`test` is `effect` or a crossed factor. A factor's d is between its two levels."""
+@dataclass(frozen=True, eq=False)
+class Planned:
+    """A test that `fit` will make. `scores` is by person in the pool, level and part.
+
+    `test` stands for it in the table and `name` in sentences, and `size` says what it should find.
+    `pairs` follow up a test of three or more levels.
+    """
 
     test: str
-    assumption: str
+    name: str
+    size: str
     d: float
-    contrast: Contrast
+    scores: Floats
+    contrast: Floats = field(default_factory=crossed)
+    covariate: Floats | None = None
+    pairs: Sequence["Planned"] = ()
+
+    def p(self, people: Integers) -> Floats:
+        """For each row of people. All rows fill the same slots, and so have the same covariate."""
+        scores = self.scores[people]
+        if (~np.isnan(scores[0])).sum(axis=0).min() < FEWEST_PEOPLE:
+            return np.full(len(people), np.nan)
+        covariate = None if self.covariate is None else self.covariate[people[0]]
+        return np.asarray(tested(scores, self.contrast, covariate).p)
+
+    @property
+    def has_effect(self) -> bool:
+        statistic, q = (
+            tested(self.scores, self.contrast, self.covariate).statistic,
+            len(self.contrast),
+        )
+        wald = statistic**2 if q == 1 else statistic * q
+        if np.isnan(wald):  # Nobody varies.
+            return bool(self.p(np.arange(len(self.scores))[None])[0] < ALPHA)
+        return bool(wald > max(_LEAST_WALD_FOR_A_PERSON * len(self.scores), _LEAST_WALD + 2 * q))
 
 
 class Curve(NamedTuple):
+    """`runs` is how many experiments stand behind each point."""
+
     test: str
     assumption: str
     d: float
+    name: str
+    size: str
     participants: Integers
     power: Floats
+    runs: Integers
 
     @property
-    def size(self) -> str:
-        if np.isnan(self.d):
-            return "d is undefined"
-        return f"d {'=' if self.test == EFFECT else 'differs by'} {self.d:z.2f}"
+    def case(self) -> str:
+        assumption = "" if self.name and self.assumption == ASSUMED else self.assumption
+        return ", ".join(filter(None, [self.name, assumption]))
 
     def needed(self, power: float) -> int | None:
         """The smallest sample from which on the curve stays at this power or above."""
@@ -62,67 +92,64 @@ class Curve(NamedTuple):
         return int(self.participants[stays.argmax()]) if stays.any() else None
 
 
-def power_curves(
-    design: Design,
-    rates: Floats,
-    null_rates: Floats,
-    goal: Goal,
-    rng: np.random.Generator,
-    progress: bool = False,
-) -> list[Curve]:
-    """`rates` and `null_rates` are pools of the assumed learner and of one without the effect."""
-    require_contrast(rates)
-    questions = list(_questions(design, rates, null_rates, goal))
-    sizes = _sizes(goal.largest or _enough(questions, goal), design.cells)
-    # In larger samples, the pool's own sampling error would pass for an effect.
-    null_sizes = sizes[sizes <= max(rates[..., 0].size // 100, sizes[0])]
-    curves = []
-    for test, assumption, d, contrast in tqdm(
-        questions, "Power", leave=False, disable=not progress
-    ):
-        own = null_sizes if assumption == NULL else sizes
-        power = rejection_rates(contrast, own, goal.alpha, goal.runs, rng)
-        curves.append(Curve(test, assumption, d, own, power))
-    return curves
+@dataclass(frozen=True)
+class Experiments:
+    """Draws from a pool whose people are numbered slot by slot, in whole rounds of the `cells`."""
+
+    slots: int
+    cells: int
+    goal: Goal
+    rng: np.random.Generator
+
+    def curves(
+        self, family: Sequence[Planned], assumption: str, always: bool = False
+    ) -> list[Curve]:
+        """For the tests that have something to find, corrected for all of them as `fit` does."""
+        tests = [*family, *(pair for test in family for pair in test.pairs)]
+        shown = [place for place, test in enumerate(tests) if always or test.has_effect]
+        if not shown:
+            return []
+        largest = self.goal.largest or _MOST_PEOPLE
+        if assumption == NULL or not any(tests[place].has_effect for place in shown):
+            # In larger samples, the pool's own sampling error would pass for an effect.
+            largest = min(self.goal.largest or _NULL_PEOPLE, len(tests[0].scores) // 100)
+        sizes, runs, shares = [], [], []
+        for size in self._sizes(largest, _TRIED_GROWTH):
+            found = np.vstack(list(self._found(family, size)))[:, shown]
+            sizes, runs, shares = [*sizes, size], [*runs, len(found)], [*shares, found.mean(axis=0)]
+            if shares[-1].min() > _NEARLY_ALWAYS:
+                break
+        drawn = self._sizes(largest if self.goal.largest else sizes[-1], _DRAWN_GROWTH)
+        behind = np.interp(drawn, sizes, runs).astype(np.intp)
+        # Power in probits rises nearly in a line with the root of the sample's size.
+        probits = ndtri(np.clip(shares, 1e-4, 1 - 1e-4)).T
+        powers = (ndtr(np.interp(drawn**0.5, np.sqrt(sizes), row)).round(4) for row in probits)
+        return [
+            Curve(test.test, assumption, test.d, test.name, test.size, drawn, power, behind)
+            for test, power in zip((tests[place] for place in shown), powers, strict=True)
+        ]
+
+    def _found(self, family: Sequence[Planned], size: int) -> Iterator[Booleans]:
+        """In batches of runs: whether each test, and then each of their pairs, was significant."""
+        each, alpha = len(family[0].scores) // self.slots, self.goal.alpha
+        runs = min(self.goal.runs, max(_PEOPLE_FOR_A_POINT // size, 200))
+        at_once = max(_PEOPLE_AT_ONCE // size, 1)
+        for start in range(0, runs, at_once):
+            people = self.rng.integers(each, size=(min(at_once, runs - start), size))
+            people += np.arange(size) % self.slots * each
+            main = _corrected(family, people) < alpha
+            pairs = [
+                (_corrected(test.pairs, people) < alpha) & main[:, [place]]
+                for place, test in enumerate(family)
+                if test.pairs
+            ]
+            yield np.hstack([main, *pairs])
+
+    def _sizes(self, largest: int, growth: float) -> Integers:
+        rounds = max(largest // self.cells, 2)
+        spaced = np.geomspace(2, rounds, int(np.log(rounds) / np.log(growth)) + 1)
+        return self.cells * np.unique(spaced.round().astype(np.intp))
 
 
-def _questions(design: Design, rates: Floats, null: Floats, goal: Goal) -> Iterator[Question]:
-    def effect(assumption: str, pool: Floats) -> Question:
-        return Question(EFFECT, assumption, effect_size(pool), effect_contrast(pool))
-
-    def difference(factor: str, assumption: str, pool: Floats) -> Question:
-        first, second = (design.at(factor, level) for level in design.factors[factor])
-        d = effect_size(pool[first]) - effect_size(pool[second])
-        return Question(factor, assumption, d, difference_contrast(pool, first, second))
-
-    def is_there(question: Question) -> bool:
-        return rough_size(question.contrast, goal.alpha, goal.power) < np.inf
-
-    yield (assumed := effect("as assumed", rates))
-    if is_there(assumed):
-        for assumption, one_in in _SMALLER_EFFECTS.items():
-            shows_it = np.arange(rates.shape[1]) % one_in == 0
-            yield effect(assumption, np.where(shows_it[:, None], rates, null))
-    yield effect(NULL, null)
-    for factor, (_, second) in design.factors.items():
-        question = difference(factor, "as assumed", rates)
-        if not all(group.slots.any() for group in question.contrast):
-            continue  # One level has no trials that measure the effect.
-        if is_there(assumed) and not is_there(question):
-            vanished = np.where(design.at(factor, second)[:, None, None], null, rates)
-            question = difference(factor, f"if the effect vanishes with {second}", vanished)
-        yield question
-        yield difference(factor, NULL, null)
-
-
-def _enough(questions: list[Question], goal: Goal) -> int:
-    rough = [rough_size(question.contrast, goal.alpha, goal.power) for question in questions]
-    most = max((size for size in rough if size < np.inf), default=0)
-    return int(np.clip(100 * np.ceil(2 * most / 100), *_DEFAULT_LARGEST))
-
-
-def _sizes(largest: int, cells: int) -> Integers:
-    """Whole rounds of the conditions: each of the first few dozen, then every 3% more."""
-    rounds = max(largest // cells, 2)
-    spaced = np.geomspace(2, rounds, int(np.log(rounds) / np.log(_GROWTH)) + 1)
-    return cells * np.unique(spaced.round().astype(np.intp))
+def _corrected(tests: Sequence[Planned], people: Integers) -> Floats:
+    return holm(np.column_stack([test.p(people) for test in tests]))

@@ -5,11 +5,12 @@ from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
+from tqdm import tqdm
 
 from blick_analysis.arrays import Booleans, Floats
 from blick_analysis.planning.raters import Pair, Raters
-from blick_analysis.stats.cells import ratio
 from blick_analysis.tree.hierarchy import Tree, clusters
+from blick_analysis.tree.similarity import similarities
 
 _RATER_COUNTS = sorted(
     {
@@ -20,7 +21,8 @@ _RATER_COUNTS = sorted(
 )
 _MOST_JUDGMENTS_PER_PAIR = 40
 _NEARLY_ALWAYS = 0.99
-_RUNS = (20, 200)
+_LEAST_COVERAGE = 0.4  # With fewer of the pairs rated, no tree is worth building.
+_RUNS = (20, 140)
 _PAIR_BUDGET = 200_000  # pairs clustered for each point; large trees get fewer runs
 
 
@@ -51,40 +53,68 @@ def findable(tree: Tree, objects: Sequence[str]) -> Booleans:
     return np.unique(members[(sizes > 1) & (sizes < len(objects))], axis=0)
 
 
-def found(categories: Booleans, similarities: Floats) -> Booleans:
-    """Which categories are exactly a node, with a positive prior, of these mean ratings' tree."""
-    members, heights, parents = clusters(similarities)
+def found(categories: Booleans, likeness: Floats) -> Booleans:
+    """Which categories are exactly a node, with a positive prior, of these pairs' tree."""
+    members, heights, parents = clusters(likeness)
     nodes = {row.tobytes() for row in members[heights[parents] > heights]}
     return np.array([row.tobytes() in nodes for row in categories])
 
 
-def recovery_curve(
-    raters: Raters, objects: Sequence[str], scheme: Scheme, scale: int, rng: np.random.Generator
-) -> Iterator[Recovery]:
-    """Adds raters until the tree is nearly always found, or more of them would be unreasonable.
+def recovery_curves(
+    raters: Raters,
+    objects: Sequence[str],
+    schemes: Sequence[Scheme],
+    scale: int,
+    wanted: float,
+    rng: np.random.Generator,
+    progress: bool = False,
+) -> list[Recovery]:
+    """`objects` are the rated ones, sorted, and each dealt pair is in their order.
 
-    `objects` are the rated ones, sorted, and each dealt pair is in their order.
+    Empty if no category lies between two of these objects and all of them.
     """
+    if not len(findable(raters.tree, objects)):
+        return []
+    return [
+        point
+        for scheme in tqdm(schemes, "Trees", leave=False, disable=not progress)
+        for point in _curve(raters, objects, scheme, scale, wanted, rng)
+    ]
+
+
+def _curve(
+    raters: Raters,
+    objects: Sequence[str],
+    scheme: Scheme,
+    scale: int,
+    wanted: float,
+    rng: np.random.Generator,
+) -> Iterator[Recovery]:
+    """Adds raters until the tree is nearly always found, or more of them would be unreasonable."""
     categories = findable(raters.tree, objects)
     place = {pair: number for number, pair in enumerate(combinations(objects, 2))}
     likeness = raters.likeness(list(place))
-    runs = int(np.clip(_PAIR_BUDGET // len(place), *_RUNS))
-    sums, counts = np.zeros((runs, len(place))), np.zeros(len(place))
-    for earlier, count in zip([0, *_RATER_COUNTS], _RATER_COUNTS, strict=False):
-        for rater in range(earlier, count):
-            pairs = [place[pair] for pair in scheme.deal(rater)]
-            sums[:, pairs] += raters.rate(np.tile(likeness[pairs], (runs, 1)), scale, rng)
-            counts[pairs] += 1
-        hits = np.array([found(categories, means) for means in ratio(sums, counts)])
-        point = Recovery(
-            scheme.name,
-            pairs_each=round(counts.sum() / count),
-            raters=count,
-            coverage=float((counts > 0).mean()),
-            whole_tree=float(hits.all(axis=1).mean()),
-            categories=float(hits.mean()),
-            runs=runs,
-        )
-        yield point
-        if point.whole_tree >= _NEARLY_ALWAYS or counts.mean() >= _MOST_JUDGMENTS_PER_PAIR:
+    most_runs = np.clip(_PAIR_BUDGET // len(place), *_RUNS)
+    dealt: list[list[int]] = []
+    for count in _RATER_COUNTS:
+        dealt += [[place[pair] for pair in scheme.deal(r)] for r in range(len(dealt), count)]
+        pair, rater = np.concatenate(dealt), np.repeat(np.arange(count), list(map(len, dealt)))
+        coverage = len(np.unique(pair)) / len(place)
+        if coverage < _LEAST_COVERAGE and count < _RATER_COUNTS[-1]:
+            continue
+        hits: list[Booleans] = []
+        # Building a tree is slow, so only points that may be the answer get many runs.
+        while not hits or (len(hits) < most_runs and _undecided(hits, wanted)):
+            given = [raters.rate(np.tile(likeness[p], (_RUNS[0], 1)), scale, rng) for p in dealt]
+            for ratings in np.hstack(given).astype(float):
+                hits.append(found(categories, similarities(rater, pair, ratings, len(objects))))
+        whole, mean = float(np.all(hits, axis=1).mean()), float(np.mean(hits))
+        each = round(len(pair) / count)
+        yield Recovery(scheme.name, each, count, coverage, whole, mean, len(hits))
+        if whole >= _NEARLY_ALWAYS or len(pair) >= _MOST_JUDGMENTS_PER_PAIR * len(place):
             return
+
+
+def _undecided(hits: list[Booleans], wanted: float) -> bool:
+    error = np.sqrt(wanted * (1 - wanted) / len(hits))
+    return bool(abs(np.all(hits, axis=1).mean() - wanted) < 2 * error)

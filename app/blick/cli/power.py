@@ -7,7 +7,7 @@ import click
 from blick.cli._assumptions import NumberRange, assumption_options
 
 if TYPE_CHECKING:
-    from blick.simulation.population import Assumptions
+    from blick_analysis.planning import Assumptions
 
 
 @click.command()
@@ -17,6 +17,13 @@ if TYPE_CHECKING:
     required=True,
     type=click.Path(file_okay=False, path_type=Path),
     help="The folder for the figures and tables.",
+)
+@click.option(
+    "--by",
+    metavar="COLUMN",
+    multiple=True,
+    help="Plan for blick fit --by with this factor, trial condition or question. Repeat it for "
+    "interactions.  [default: each of the study's factors alone]",
 )
 @assumption_options
 @click.option(
@@ -53,6 +60,7 @@ def power(
     study: str,
     out: Path,
     assumed: "Assumptions",
+    by: tuple[str, ...],
     wanted: float,
     alpha: float,
     participants: int | None,
@@ -60,13 +68,14 @@ def power(
 ) -> None:
     """Say how many participants and raters a study needs, by simulating it.
 
-    STUDY is a built-in name or a path; the default is classic.
+    STUDY is a built-in name or a path; the default is classic. The people answer as adults have
+    in published studies, unless you say otherwise with --rate, --effect or --learner.
     """
     from blick.simulation.planning import plan_study
     from blick.study.loading import load_study
-    from blick_analysis.planning.power import Goal
+    from blick_analysis.planning import Goal
 
     goal, progress = Goal(wanted, alpha, largest=participants), sys.stderr.isatty()
-    outlook = plan_study(load_study(study).study, assumed, goal, pairs, progress)
-    outlook.save(out, progress=progress)
-    click.echo(f"{outlook.answer}\n\nFigures and tables: {out}")
+    plan = plan_study(load_study(study).study, assumed, goal, by, pairs, progress)
+    plan.save(out, progress=progress)
+    click.echo(f"{plan.answer}\n\nFigures and tables: {out}")

@@ -5,9 +5,10 @@ from typing import TYPE_CHECKING
 import click
 
 from blick.cli._assumptions import assumption_options
+from blick_analysis.formats.wording import count
 
 if TYPE_CHECKING:
-    from blick.simulation.population import Assumptions
+    from blick_analysis.planning import Assumptions
 
 
 @click.command()
@@ -22,12 +23,14 @@ if TYPE_CHECKING:
 def simulate(study: str, out: Path, participants: int, assumed: "Assumptions") -> None:
     """Make a simulated data set, to try an analysis before anyone takes part.
 
-    STUDY is a built-in name or a path; the default is classic.
+    STUDY is a built-in name or a path; the default is classic. The people follow the paper's
+    model (bayes_basic), or the pragmatic one if the study shows alternatives. With --rate or
+    --effect, they are the adults that blick power plans for.
     """
     from blick.simulation.dataset import simulate_dataset
     from blick.study.loading import load_study
 
     loaded = load_study(study)
     description = simulate_dataset(loaded, out, participants, assumed, sys.stderr.isatty())
-    people = f"{participants:,} SIMULATED participant" + "s" * (participants > 1)
+    people = count(participants, "SIMULATED participant")
     click.echo(f"Wrote {people} of {loaded.study.name} to {out}\nAssumed: {description}")

@@ -16,10 +16,12 @@ from blick.participation.records import Participant, Record
 from blick.schedule.counterbalance import assignment
 from blick.schedule.plan import sample_plans, schedule
 from blick.simulation.answers import simulate_answers
-from blick.simulation.population import Assumptions, Population, population_of
+from blick.simulation.population import simulated_people
+from blick.study.cells import cells
 from blick.study.definition import Study
 from blick.study.loading import LoadedStudy
 from blick_analysis.formats.errors import InputError
+from blick_analysis.planning import Assumptions, Population
 
 # A fixed clock, so that a seed always gives the same files: hourly from 2000-01-01.
 _FIRST_START_MS = 946_684_800_000
@@ -34,7 +36,7 @@ def simulate_dataset(
     sample_plans(study)  # Refuses a study that could not be served either.
     facts: dict[str, Any] = {"seed": assumed.seed, "rating_noise": assumed.rating_noise}
     if study.objects:
-        population = population_of(study, assumed)
+        population = simulated_people(study, assumed)
         facts, description = facts | population.facts, population.description
     elif assumed == Assumptions(seed=assumed.seed, rating_noise=assumed.rating_noise):
         population, description = None, "arbitrary likenesses that say nothing about the items"
@@ -56,11 +58,9 @@ def _records(
         rng = np.random.default_rng([assumed.seed, slot])
         seed, conditions = int(rng.integers(2**31)), assignment(study, slot).conditions
         plan = schedule(study, slot, seed)
-        if population:
-            learner = population.learner_for(conditions)
-            answers = simulate_answers(study, plan, rng, learner, population.raters)
-        else:
-            answers = simulate_answers(study, plan, rng, scale_noise=assumed.rating_noise)
+        about = conditions | (population.answers_in(slot, len(cells(study))) if population else {})
+        noise = assumed.rating_noise
+        answers = simulate_answers(study, plan, rng, population, about, scale_noise=noise)
         started = _FIRST_START_MS + slot * _BETWEEN_STARTS_MS
         finished = started + sum(answer.rt_ms or 0 for answer in answers.values())
         person = Participant(

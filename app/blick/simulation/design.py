@@ -7,37 +7,45 @@ from random import Random
 
 import numpy as np
 
-from blick.schedule.counterbalance import Assignment, assignment, cells
+from blick.schedule.counterbalance import Assignment, assignment
 from blick.schedule.ratings import all_pairs, dealt_pairs
+from blick.schedule.steps.words import TestingStep
 from blick.schedule.trials import trial_steps
-from blick.simulation.trials import trials_of
+from blick.simulation.trials import displays_of
+from blick.study.cells import cells, compared_factors
 from blick.study.definition import Study
+from blick.study.questions import QuestionSettings
 from blick_analysis.formats.errors import InputError
-from blick_analysis.planning.pool import Design, Slot
-from blick_analysis.planning.raters import Pair, Raters
-from blick_analysis.planning.recovery import Scheme
+from blick_analysis.planning import ROUNDS, Design, Raters, Scheme
 
-# Eighteen rounds hold every order of the built-in trials, and six every rotation of their levels.
-_ROUNDS, _FEWEST_ROUNDS, _FEW_CONDITIONS = 18, 6, 4
+# Six rounds hold every rotation of the built-in trials' levels, which must do for many cells.
+_FEWEST_ROUNDS, _FEW_CELLS = 6, 4
 # Ratings follow the trials, and the example sets are what the effect itself compares.
 _NOT_MODERATORS = ("ratings", "example_sets")
 _SHARES_OF_PAIRS = (1, 4, 12)
 
 
 def design_of(study: Study, raters: Raters, seed: int) -> Design:
-    conditions = len(cells(study.settings))
+    count = len(cells(study))
     shuffle, rng = Random(seed), np.random.default_rng(seed)
     slots = []
-    for slot in range(conditions * (_ROUNDS if conditions <= _FEW_CONDITIONS else _FEWEST_ROUNDS)):
-        assigned = assignment(study.settings, slot)
-        trials = trials_of(trial_steps(study, assigned, shuffle), raters, rng)
-        slots.append(Slot(assigned.conditions, list(trials.values())))
-    factors = {
-        factor: levels
-        for factor, levels in study.settings.factors
-        if len(levels) > 1 and factor not in _NOT_MODERATORS
-    }
-    return Design(study.objects, slots, conditions, factors)
+    for slot in range(count * (ROUNDS if count <= _FEW_CELLS else _FEWEST_ROUNDS)):
+        assigned = assignment(study, slot)
+        steps = trial_steps(study, assigned, shuffle)
+        counted = (s for s in steps if not (isinstance(s, TestingStep) and s.response == "text"))
+        slots.append(list(displays_of(study, counted, assigned.conditions, raters, rng).values()))
+    factors = {f["name"]: f["levels"] for f in compared_factors([study])}
+    moderators = {name: levels for name, levels in factors.items() if name not in _NOT_MODERATORS}
+    asked = [q for q in study.settings.questions if q.type in ("number", "choice", "scale")]
+    options, bounds = {q.name: _options(q) for q in asked}, {q.name: q.bounds() for q in asked}
+    return Design(study.objects, slots, count, moderators, options, bounds)
+
+
+def _options(question: QuestionSettings) -> list[str]:
+    low, high = question.bounds()
+    if question.type == "scale" and low is not None and high is not None:
+        return [str(point) for point in range(int(low), int(high) + 1)]
+    return list(question.options)
 
 
 def rated_objects(study: Study) -> list[str]:
@@ -65,5 +73,5 @@ def rating_schemes(study: Study, pairs_each: Sequence[int] = ()) -> list[Scheme]
     return schemes
 
 
-def _dealt(study: Study, who: str, rater: int) -> list[Pair]:
+def _dealt(study: Study, who: str, rater: int) -> list[tuple[str, str]]:
     return dealt_pairs(study, Assignment({"ratings": who}, rater, rater))

@@ -1,27 +1,44 @@
-"""From a plan's word-learning steps to the trials that a simulated learner answers."""
+"""From a plan's word-learning steps to the displays that a simulated learner answers."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 import numpy as np
 
 from blick.schedule.steps import Pick, Sample, Step
 from blick.schedule.steps.words import TestingStep
-from blick_analysis.planning.learners import Trial
-from blick_analysis.planning.raters import Raters
+from blick.study.definition import Study
+from blick_analysis.formats.evidence import Evidence
+from blick_analysis.planning import Display, Raters, display_of
 
 
-def trials_of(steps: Iterable[Step], raters: Raters, rng: np.random.Generator) -> dict[int, Trial]:
+def displays_of(
+    study: Study,
+    steps: Iterable[Step],
+    conditions: Mapping[str, str],
+    raters: Raters,
+    rng: np.random.Generator,
+) -> dict[int, Display]:
     """The trials with examples and no right answer, by number. A word's questions make one."""
-    trials: dict[int, Trial] = {}
+    asking: dict[int, list[TestingStep]] = {}
     picked: dict[int, list[str]] = {}
     for step in steps:
         if isinstance(step, Sample | Pick):
             picked[step.trial] = _picked(step, raters, rng)
         if isinstance(step, TestingStep) and step.generalizes:
-            asked = trials[step.trial].offered if step.trial in trials else ()
-            examples = (*step.examples, *picked.get(step.trial, ()))
-            trials[step.trial] = Trial(examples, len(step.examples), (*asked, *step.objects))
-    return trials
+            asking.setdefault(step.trial, []).append(step)
+    displays = {}
+    for trial, (first, *others) in asking.items():
+        evidence = Evidence(
+            (*first.examples, *picked.get(trial, ())),
+            tuple(first.negative_examples),
+            tuple(first.contrast_examples),
+            tuple(first.unnamed_examples),
+            teacher_examples=len(first.examples),
+            conditions={**conditions, **first.conditions, "trial": str(trial)},
+        )
+        objects = [name for step in (first, *others) for name in step.objects]
+        displays[trial] = display_of(evidence, objects, study.objects)
+    return displays
 
 
 def _picked(step: Sample | Pick, raters: Raters, rng: np.random.Generator) -> list[str]:
