@@ -24,3 +24,8 @@ def simulate(blick, tmp_path):
         return tmp_path / out
 
     return run
+
+
+@pytest.fixture
+def small_pools(monkeypatch):
+    monkeypatch.setattr("blick_analysis.planning.pool._FEWEST_AND_MOST", (6_000, 15_000))

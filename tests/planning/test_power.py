@@ -21,10 +21,7 @@ from blick_analysis.tree.similarity import similarities
 from tests.support.designs import build
 from tests.support.sites import built_in_study
 
-
-@pytest.fixture(autouse=True)
-def small_pools(monkeypatch):
-    monkeypatch.setattr("blick_analysis.planning.pool._TRIAL_BUDGET", 60_000)
+pytestmark = pytest.mark.usefixtures("small_pools")
 
 
 def curves_of(study, largest, by=(), **assumed):

@@ -138,6 +138,7 @@ def test_only_a_simulation_is_overwritten(name, simulate, blick, tmp_path):
         ("sentences --learner rule", "has no learner"),
     ],
 )
+@pytest.mark.usefixtures("small_pools")
 def test_a_wrong_option_is_named_and_nothing_is_written(arguments, cause, blick, tmp_path):
     result = blick("simulate", *arguments.split(), "--out", tmp_path / "data")
     assert result.exit_code != 0

@@ -23,7 +23,7 @@ from blick_analysis.planning.pool import cohens_d, simulate_pool
 EVERYONE = ""
 _WIDEST_SHIFT = 6.0  # probits
 _CLOSE = 0.004
-_SWEEPS = 12
+_SWEEPS = 8
 
 
 @dataclass(frozen=True)

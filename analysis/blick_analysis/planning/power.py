@@ -113,14 +113,17 @@ class Experiments:
         if assumption == NULL or not any(tests[place].has_effect for place in shown):
             # In larger samples, the pool's own sampling error would pass for an effect.
             largest = min(self.goal.largest or _NULL_PEOPLE, len(tests[0].scores) // 100)
-        sizes, runs, shares = [], [], []
+        runs: dict[int, int] = {}
+        shares = []
         for size in self._sizes(largest, _TRIED_GROWTH):
             found = np.vstack(list(self._found(family, size)))[:, shown]
-            sizes, runs, shares = [*sizes, size], [*runs, len(found)], [*shares, found.mean(axis=0)]
+            runs[size] = len(found)
+            shares.append(found.mean(axis=0))
             if shares[-1].min() > _NEARLY_ALWAYS:
                 break
+        sizes = list(runs)
         drawn = self._sizes(largest if self.goal.largest else sizes[-1], _DRAWN_GROWTH)
-        behind = np.interp(drawn, sizes, runs).astype(np.intp)
+        behind = np.interp(drawn, sizes, list(runs.values())).astype(np.intp)
         # Power in probits rises nearly in a line with the root of the sample's size.
         probits = ndtri(np.clip(shares, 1e-4, 1 - 1e-4)).T
         powers = (ndtr(np.interp(drawn**0.5, np.sqrt(sizes), row)).round(4) for row in probits)

@@ -114,7 +114,7 @@ class _Asking:
                 mixed = coincidence(np.where(shows_it, scores, null))
                 curves += self.experiments.curves([mixed], assumption)
             curves += self.experiments.curves([coincidence(null)], NULL, always=True)
-        has = (~np.isnan(scores[:, 0])).sum(axis=1)
+        has = (~np.isnan(scores)).sum(axis=-1)
         how = "within participants (paired" if has.max() == 2 else "between groups (Welch's"
         title = f"The suspicious-coincidence effect, {how} t test, alpha {self._alpha})"
         pooled = "d is pooled over all participants and conditions, as the report's is."
