@@ -155,6 +155,3 @@ class Person:
             examples = Evidence(tuple(examples), teacher_examples=teacher_examples)
         chosen = self._alone.answer(np.zeros(1, dtype=np.intp), Display(examples, tuple(objects)))
         return [name for name, yes in zip(objects, chosen[0], strict=True) if yes]
-
-
-Crowd = People
