@@ -50,16 +50,25 @@ export const text = (key, values = {}) =>
 /** The text as nodes, with the new word standing out. */
 export const rich = (key, values = {}) => line(key, values).nodes;
 
-const lineOf = (wording, name, values) => ({
+const lineOf = (wording, values, recordings) => ({
   nodes: filled(wording, values, newWord),
   words: filled(wording, values, String).join(""),
-  recordings: [`${name}-${values.word}`, name],
+  recordings,
 });
 
 /** A text to show and to say, with the names that its recording may have. */
-export const line = (key, values = {}) =>
-  lineOf(template(key, values.count), key.replace(".", "-"), values);
+export function line(key, values = {}) {
+  const name = key.replace(".", "-");
+  return lineOf(template(key, values.count), values, [`${name}-${values.word}`, name]);
+}
 
 /** A step's question: in the lab's own wording if the step has one, else the text of this key. */
-export const questionOf = (step, key) =>
-  step.prompt ? lineOf(step.prompt, step.prompt_name, step) : line(key, step);
+export function questionOf(step, key) {
+  if (!step.prompt) return line(key, step);
+  // Each word that it says is part of the name, so that no recording says another than is shown.
+  const said = [
+    /\{(word|plural)\}/.test(step.prompt) && step.word,
+    step.prompt.includes("{contrast_") && step.contrast_word,
+  ];
+  return lineOf(step.prompt, step, [[step.prompt_name, ...said].filter(Boolean).join("-")]);
+}

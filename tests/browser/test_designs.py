@@ -1,5 +1,7 @@
 """Designs made of files alone, each taken through a browser to an export of what was clicked."""
 
+import re
+
 import pytest
 from selenium.webdriver import Keys
 
@@ -206,7 +208,7 @@ def test_practice_gives_feedback_and_keeps_the_first_answer(browser, sit):
     person.act("done")
     person.screen("feedback")
     browser.refresh()
-    assert "Not quite." in person.screen("feedback").text
+    assert re.search("(?s)Not quite.*Select all the animals", person.screen("feedback").text)
     tags = {
         name: person.text(f".tile:has([data-object='{keys[name]}'])")
         for name in ("cat", "bear", "car", "corn")

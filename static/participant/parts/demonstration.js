@@ -39,42 +39,51 @@ function namingsOf(step, groups) {
   });
 }
 
-// A setting is a screen, with the frame of each object and a way to reveal a naming's group.
+// A setting is a screen's `node`, with `frameOf(naming)` and `reveal(naming)`.
 
 function theatre(name, step, groups, caption, footer) {
-  const frames = new Map();
   const trays = new Map(
     groups.map((group) => {
       const objects = [...new Set(group.objects)];
-      objects.forEach((object, index) => frames.set(object, evidenceFrame(group, object, index)));
-      const own = objects.map((object) => frames.get(object));
-      return [group, statement(group, captionOf(group, objects.length), own)];
+      const frames = objects.map((object, index) => evidenceFrame(group, object, index));
+      const node = statement(group, captionOf(group, objects.length), frames);
+      for (const each of [node, ...frames]) each.classList.add("covered");
+      return [group, { node, objects, frames }];
     }),
   );
-  for (const each of [...frames.values(), ...trays.values()]) each.classList.add("covered");
   // The trays' captions tell several roles apart once the puppet has moved on.
   const classes = groups.length > 1 && !step.sequence ? "trays" : "trays bare";
-  const row = el("div", { class: classes }, [...trays.values()]);
-  const reveal = ({ group }) => {
-    trays.get(group).classList.remove("covered");
-    for (const object of group.objects) frames.get(object).classList.remove("covered");
+  const row = el(
+    "div",
+    { class: classes },
+    groups.map((group) => trays.get(group).node),
+  );
+  return {
+    node: screen(name, "theatre", speech(caption), row, footer),
+    frameOf({ group, object }) {
+      const { objects, frames } = trays.get(group);
+      return frames[objects.indexOf(object)];
+    },
+    reveal({ group }) {
+      const { node, frames } = trays.get(group);
+      for (const each of [node, ...frames]) each.classList.remove("covered");
+    },
   };
-  return { node: screen(name, "theatre", speech(caption), row, footer), frames, reveal };
 }
 
 function display(name, step, groups, caption, footer) {
   const choices = grid(step.display);
   return {
     node: displayBoard(name, step, { bubble: caption, choices, footer }),
-    frames: choices.tiles,
+    frameOf: ({ object }) => choices.tiles.get(object),
     reveal: ({ group, object }) => markInPlace(choices.tiles.get(object), group),
   };
 }
 
 /** Each picture is shown alone, for `each_ms` or until it has been named, whichever is longer. */
-function* flashed(scene, { frames }, namings, announce, { each_ms, passes }) {
+function* flashed(scene, { frameOf }, namings, announce, { each_ms, passes }) {
   for (const naming of Array(passes).fill(namings).flat()) {
-    const { classList } = frames.get(naming.object);
+    const { classList } = frameOf(naming);
     yield scene.wait(BLANK_MS);
     classList.remove("covered");
     yield Promise.all([announce(naming), scene.wait(each_ms)]);
@@ -83,9 +92,9 @@ function* flashed(scene, { frames }, namings, announce, { each_ms, passes }) {
 }
 
 /** The pictures stay, and each stands out while it is named. */
-function* pointedOut(scene, { frames, reveal }, namings, announce) {
+function* pointedOut(scene, { frameOf, reveal }, namings, announce) {
   for (const naming of namings) {
-    const { classList } = frames.get(naming.object);
+    const { classList } = frameOf(naming);
     reveal(naming);
     classList.add("named");
     yield Promise.all([announce(naming), scene.wait(NAMING_MS)]);
@@ -106,7 +115,7 @@ async function playOnce(name, step, scene, footer) {
   };
   const announce = (naming) => {
     write(naming);
-    setting.frames.get(naming.object).scrollIntoView({ block: "nearest" });
+    setting.frameOf(naming).scrollIntoView({ block: "nearest" });
     return speak(naming.words);
   };
   const setting = (step.display ? display : theatre)(name, step, groups, caption, footer);

@@ -32,7 +32,7 @@ export function objectScreen(name, step, words, controls) {
   }
   const hasEvidence = evidenceOf(step).length > 0;
   if (!hasEvidence && !study.for_children)
-    return screen(name, "centred alone", counter(step), words, single(step), footer);
+    return screen(name, "centred", counter(step), words, single(step), footer);
   return screen(
     name,
     "asking",

@@ -29,12 +29,12 @@ export async function askAndComment(scene, ask, respond) {
   return value;
 }
 
-/** Whether a practice answer was right, and the text of `key`: as `lines`, and as `nodes`. */
-export function verdict(isRight, key) {
+/** Whether the question was answered rightly, then the text of `key`: as `lines` and `nodes`. */
+export function verdict(question, isRight, key) {
   const lines = [line(isRight ? "feedback.right" : "feedback.wrong"), line(key)];
   const nodes = [
     el("h1", { class: isRight ? "right" : "wrong" }, lines[0].nodes),
-    el("p", { class: "hint solution" }, lines[1].nodes),
+    el("p", { class: "hint solution" }, el("q", {}, question.nodes), " ", lines[1].nodes),
   ];
   return { lines, nodes };
 }

@@ -5,7 +5,7 @@ import { button, el, icon } from "../dom.js";
 import { askAboutObject, objectScreen, withEarlierPicks } from "../parts/object-question.js";
 import { askAndComment, comment, verdict } from "../parts/verdict.js";
 import { study } from "../study.js";
-import { text } from "../texts.js";
+import { questionOf, text } from "../texts.js";
 
 // Children drum on buttons: theirs wake only once there has been time to look.
 const CHILD_LOOKS_MS = 700;
@@ -33,7 +33,8 @@ function yesOrNo(step, scene) {
 
 function feedback(step, scene, saidYes) {
   const isOne = step.correct.length > 0;
-  const { lines, nodes } = verdict(saidYes === isOne, isOne ? "feedback.yes" : "feedback.no");
+  const solution = isOne ? "feedback.yes" : "feedback.no";
+  const { lines, nodes } = verdict(questionOf(step, "ask.question"), saidYes === isOne, solution);
   return comment(scene, lines, (next) => objectScreen("feedback", step, nodes, next));
 }
 

@@ -12,10 +12,16 @@ import { questionOf, rich, text } from "../texts.js";
 
 export const weight = 6;
 
+const requestOf = (step) =>
+  questionOf(
+    { ...step, count: step.examples.length },
+    step.examples.length ? "choose.question" : "select.question",
+  );
+
 async function select(step, scene) {
   await introduce(step, scene);
   const values = { ...step, count: step.examples.length };
-  const question = questionOf(values, values.count ? "choose.question" : "select.question");
+  const question = requestOf(step);
   // The usual wording speaks of others like the examples, which may not be what is asked.
   const section = step.prompt || !values.count ? "select" : "choose";
   const none = {
@@ -48,7 +54,8 @@ function feedback(step, scene, chosen) {
   const { correct } = step;
   const isRight =
     chosen.length === correct.length && chosen.every((each) => correct.includes(each));
-  const { lines, nodes } = verdict(isRight, correct.length ? "feedback.marked" : "feedback.none");
+  const solution = correct.length ? "feedback.marked" : "feedback.none";
+  const { lines, nodes } = verdict(requestOf(step), isRight, solution);
   return comment(scene, lines, (next) => {
     const choices = grid(step.objects);
     for (const object of new Set([...correct, ...chosen])) {
