@@ -116,7 +116,7 @@ function levels(schema, path, value) {
   );
 }
 
-export function field(declared, path) {
+function field(declared, path) {
   const [schema, name] = [resolve(declared), label(path.at(-1))];
   if (schema.properties) {
     const about = schema.description && h("p.hint", schema.description);

@@ -213,3 +213,15 @@ def test_the_english_is_remembered_when_a_translation_begins(draft):
     draft.set(SETTINGS, "language", to="de-CH")
     assert draft.state["originals"][CONSENT] == "# Our own consent"
     assert draft.state["pages"][CONSENT] == "<h1>Einwilligung</h1>\n"
+
+
+def test_the_derived_table_is_offered_only_if_it_holds_for_every_condition(draft):
+    before = draft.checks()["design"]
+    draft.set("trials.csv", to=before["derived"])
+    after = draft.checks()["design"]
+    assert [after[key] for key in ("minutes", "people")] == [before["minutes"], before["people"]]
+    draft.set("trials.csv", to=None)
+    draft.set(SETTINGS, "factors", "amount", to=["few", "many"])
+    draft.set("conditions/amount/few/study.toml", "trials", "examples", to=2)
+    design = draft.checks()["design"]
+    assert (design["conditions"], design["derived"]) == (["amount: few", "amount: many"], None)

@@ -16,9 +16,9 @@ from blick.schedule.plan import sample_plans
 from blick.schedule.review import people_for_balance, review
 from blick.schedule.spread import span
 from blick.schedule.steps import phases_of
-from blick.study.cells import cells
+from blick.study.cells import cells, variants
 from blick.study.definition import Study
-from blick.study.derived import table_text
+from blick.study.derived import table_text, trial_table
 from blick.study.folders import StudyFolder
 from blick.study.loading import LoadedStudy
 from blick.study.problems import Problem
@@ -67,11 +67,15 @@ def _design(study: Study) -> dict[str, Any]:
         "people": people_for_balance(study),
         "method": method_paragraph(study),
         "recordings": recording_names(study),
-        "derived": None if study.trials or not study.objects else _derived_table(study),
+        "derived": _derived_table(study),
     }
 
 
 def _derived_table(study: Study) -> Tree:
+    """None unless one table says what every condition gets."""
+    rows = trial_table(study) if study.objects and not study.trials else ()
+    if not rows or any(trial_table(seen) != rows for seen in variants(study)):
+        return None
     table = content_of(table_text(study).encode())
     folder = folder_holding("", {TRIALS_FILE: table.data})
     tree = read_document(folder, TRIALS_FILE, TRIALS_FILE, table.entry)

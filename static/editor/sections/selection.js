@@ -111,8 +111,7 @@ function input(name, column, chosen, items) {
       list: `known-${column}`,
       autocomplete: "off",
       readonly: readOnly,
-      placeholder:
-        values.size > 1 ? "(several)" : EXAMPLES[column] && `e.g. ${EXAMPLES[column]}`,
+      placeholder: values.size > 1 ? "(several)" : EXAMPLES[column] && `e.g. ${EXAMPLES[column]}`,
       value: typed[column] ?? (values.size > 1 ? "" : [...values][0]),
       oninput: ({ target }) => (typed[column] = target.value),
     }),

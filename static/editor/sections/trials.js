@@ -145,6 +145,9 @@ function derivedTable() {
     ),
     checks.mistakes > 0 && h("p.hint", "They will be derived anew once the draft has no mistakes."),
     derived && derivedRows(derived),
+    checks.design &&
+      !derived &&
+      h("p.empty", "The settings give no trials, or other trials in each condition."),
   );
 }
 
