@@ -2,17 +2,16 @@
 
 import asyncio
 from dataclasses import dataclass, field
-from typing import Annotated, Any
+from functools import lru_cache
+from typing import Annotated, Any, NamedTuple
 
 import msgspec
-import sqlalchemy as sa
 
 from blick.participation.refusals import RefusalError
 from blick.participation.runs import Run, Store
 from blick.participation.status_changes import finish
 from blick.schedule.steps import UnfitValueError
 from blick.storage.group_commit import GroupCommit
-from blick.storage.tables import participants
 
 MAX_BATCH = 1000
 
@@ -32,23 +31,30 @@ class _Response(_Numbered):
 
 _RESPONSE = msgspec.json.Decoder(_Response)
 _UNREADABLE = (msgspec.DecodeError, UnicodeError, RecursionError)
-_IDS = sa.bindparam("ids", type_=sa.Integer, expanding=True)
-# Two servers must not each count without the other's responses. The order prevents deadlock.
-_LOCK = (
-    sa.select(participants.c.id)
-    .where(participants.c.id.in_(_IDS))
-    .order_by(participants.c.id)
-    .with_for_update(key_share=True)
-)
-_INSERT = sa.text(
-    "INSERT INTO responses (participant, step, value, rt_ms, away_ms, gap_ms, received_ms) "
-    "VALUES (:participant, :step, :value, :rt_ms, :away_ms, :gap_ms, :now) ON CONFLICT DO NOTHING"
-)
-_COUNT = sa.text(
-    "UPDATE participants SET last_seen_ms = :now, "
-    "steps_saved = (SELECT count(*) FROM responses WHERE participant = participants.id) "
-    "WHERE id IN :ids RETURNING id, steps_saved"
-).bindparams(_IDS)
+
+
+class _Statements(NamedTuple):
+    """In the driver's own SQL, since filling in SQLAlchemy's would cost more than running them."""
+
+    lock: str
+    insert: str
+    recount: str
+
+
+@lru_cache(maxsize=256)
+def _statements(is_sqlite: bool, people: int) -> _Statements:
+    mark = "?" if is_sqlite else "%s"
+    among = f"id IN ({', '.join([mark] * people)})"
+    # Two servers must not each count without the other's responses. The order prevents deadlock.
+    locking = "" if is_sqlite else "ORDER BY id FOR NO KEY UPDATE"
+    return _Statements(
+        f"SELECT id FROM participants WHERE {among} {locking}",
+        "INSERT INTO responses (participant, received_ms, step, value, rt_ms, away_ms, gap_ms) "
+        f"VALUES ({', '.join([mark] * 7)}) ON CONFLICT DO NOTHING",
+        f"UPDATE participants SET last_seen_ms = {mark}, "
+        "steps_saved = (SELECT count(*) FROM responses WHERE participant = participants.id) "
+        f"WHERE {among} RETURNING id, steps_saved",
+    )
 
 
 @dataclass
@@ -58,7 +64,9 @@ class Receipt:
     complete: bool = False
 
 
-Job = tuple[int, list[dict[str, Any]]]
+# A step's number, its value as JSON, and its three times.
+Row = tuple[Any, ...]
+Job = tuple[int, list[Row]]
 
 
 class Saver:
@@ -83,25 +91,27 @@ class Saver:
     def _commit(self, jobs: list[Job]) -> list[int | None]:
         """How many steps each job's participant has saved, or None for one who is gone."""
         database = self._store.database
-        ids = {"ids": list({participant for participant, _ in jobs})}
+        ids = tuple({participant for participant, _ in jobs})
+        sql = _statements(database.is_sqlite, len(ids))
         with database.write(saves=True) as connection:
-            now = {"now": database.now_ms()}
-            present = set(connection.scalars(_LOCK, ids).all())
-            if rows := [row | now for owner, given in jobs if owner in present for row in given]:
-                connection.execute(_INSERT, rows)
-            counts = {row[0]: row[1] for row in connection.execute(_COUNT, ids | now).all()}
+            execute, now = connection.exec_driver_sql, database.now_ms()
+            present = {row[0] for row in execute(sql.lock, ids).all()}
+            rows = [(who, now, *row) for who, given in jobs if who in present for row in given]
+            if rows:
+                execute(sql.insert, rows)
+            counts = {row[0]: row[1] for row in execute(sql.recount, (now, *ids)).all()}
         return [counts.get(participant) for participant, _ in jobs]
 
 
 def _checked(run: Run, items: list[msgspec.Raw]) -> tuple[Job, Receipt]:
     if len(items) > MAX_BATCH:
         raise RefusalError("too_large", f"Send at most {MAX_BATCH} responses at a time.")
-    rows: dict[int, dict[str, Any]] = {}
+    rows: dict[int, Row] = {}
     rejected = []
     for item in items:
         try:
             row = _checked_row(run, _RESPONSE.decode(item))
-            rows.setdefault(row["step"], row)
+            rows.setdefault(row[0], row)
         except (UnfitValueError, *_UNREADABLE) as error:
             rejected.append({"step": _step_of(item), "error": str(error)})
     return (run.id, list(rows.values())), Receipt(list(rows), rejected)
@@ -113,18 +123,12 @@ def _is_whole(run: Run, steps_saved: int | None) -> bool:
     return steps_saved == len(run.plan)
 
 
-def _checked_row(run: Run, response: _Response) -> dict[str, Any]:
+def _checked_row(run: Run, response: _Response) -> Row:
     if not 0 <= response.step < len(run.plan):
         raise UnfitValueError(f"steps run from 0 to {len(run.plan) - 1}")
     value = run.plan[response.step].checked(response.value, run.version.names)
-    return {
-        "participant": run.id,
-        "step": response.step,
-        "value": msgspec.json.encode(value).decode(),
-        "rt_ms": _whole(response.rt_ms),
-        "away_ms": _whole(response.away_ms),
-        "gap_ms": _whole(response.gap_ms),
-    }
+    times = map(_whole, (response.rt_ms, response.away_ms, response.gap_ms))
+    return (response.step, msgspec.json.encode(value).decode(), *times)
 
 
 def _whole(milliseconds: float | None) -> int | None:
