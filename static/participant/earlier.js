@@ -1,9 +1,10 @@
 // Everyone who has used this browser has an outbox, which goes on sending after they have left.
 
 import { setNotice } from "./frame.js";
-import { Outbox, tokensWithUnsent } from "./outbox.js";
+import { Outbox, tokensWithUnsent, unfinishedTokens } from "./outbox.js";
 import { text } from "./texts.js";
 
+const MAX_TOKENS = 100;
 const outboxes = new Map();
 
 export function outboxOf(token) {
@@ -11,7 +12,17 @@ export function outboxOf(token) {
   return outboxes.get(token);
 }
 
-export const earlierTokens = (current) => [...tokensWithUnsent()].filter((t) => t !== current);
+const earlierTokens = (current) => [...tokensWithUnsent()].filter((t) => t !== current);
+
+/** What the server must know of earlier people, to give their slots away only if they have left. */
+export function earlierPeople(current, isShared) {
+  const unsent = earlierTokens(current);
+  const left = unfinishedTokens().filter((token) => !unsent.includes(token));
+  return {
+    unsent_tokens: unsent.slice(0, MAX_TOKENS),
+    left_tokens: isShared ? left.slice(0, MAX_TOKENS) : null,
+  };
+}
 
 /** Takes every outbox off the screen, and sends all but that of the person now at it. */
 export function sendEarlierRuns(currentToken) {

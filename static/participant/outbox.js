@@ -1,18 +1,23 @@
 // A participant's answers that the server has not yet confirmed. An answer is stored before the
 // next step appears, and leaves storage only when the server lists it as saved.
 
+import { showLife } from "./life.js";
 import { Refusal, post, postOnce } from "./network.js";
 import * as storage from "./storage.js";
 
 // Small enough for the 64 kB that a closing page may still send.
 const BATCH_SIZE = 200;
-const SIGN_OF_LIFE_MS = 60_000;
-const SIGNS_A_STEP = 5;
 
 /** The tokens for which this browser has something left to send. */
 export function tokensWithUnsent() {
   const keys = [...storage.keys("answer:"), ...storage.keys("withdrawn:")];
   return new Set(keys.map((key) => key.split(":")[1]));
+}
+
+/** The tokens that have begun at this shared device and not finished, the latest first. */
+export function unfinishedTokens() {
+  const keys = storage.keys("begun:").sort((a, b) => storage.read(b) - storage.read(a));
+  return keys.map((key) => key.split(":")[1]);
 }
 
 addEventListener("beforeunload", (event) => {
@@ -60,14 +65,14 @@ export class Outbox {
     return storage.read(this.#key("left")) !== null;
   }
 
-  /** Tells the server, until `signal`, that someone who is slow over a step has not left. */
+  /** A shared device notes who is under way, to tell the server later that they have left. */
+  set isUnderWay(isUnderWay) {
+    if (isUnderWay) storage.write(this.#key("begun"), Date.now());
+    else storage.remove(this.#key("begun"));
+  }
+
   showLife(signal) {
-    let signs = 0;
-    const timer = setInterval(() => {
-      if (++signs > SIGNS_A_STEP || document.hidden) return;
-      postOnce("responses", this.token, { responses: [] }).catch(() => {});
-    }, SIGN_OF_LIFE_MS);
-    signal.addEventListener("abort", () => clearInterval(timer));
+    showLife(this.token, signal);
   }
 
   flag(flag) {
@@ -161,7 +166,7 @@ export class Outbox {
   /** Stops sending and drops all that this browser holds of the participant's answers. */
   erase() {
     this.#closed.abort();
-    for (const kind of ["answer", "rejected", "draft", "last"]) {
+    for (const kind of ["answer", "rejected", "draft", "last", "begun"]) {
       storage.keys(this.#key(kind)).forEach(storage.remove);
     }
   }

@@ -101,14 +101,14 @@ async function reload() {
   location.reload();
 }
 
-/** `name` is that of a title and text under [outcomes] in texts.toml. */
-export function showOutcome(name, { detail, retry = reload } = {}) {
+/** `name` is that of a title and text under [outcomes] in texts.toml. Returns its scene. */
+export function showOutcome(name, { note, detail, retry = reload } = {}) {
   const wayBack = claim(page.outcomes[name], text("outcomes.code"));
   const content = el(
     "div",
     { class: "prose" },
     el("h1", {}, text(`outcomes.${name}_title`)),
-    el("p", {}, text(`outcomes.${name}_text`)),
+    el("p", {}, note ?? text(`outcomes.${name}_text`)),
     detail &&
       el("p", { class: "detail", lang: "en", dir: "ltr" }, detail.message ?? String(detail)),
     wayBack ?? (ENDS_SUBMISSION.includes(name) && submissionAdvice()),
@@ -117,7 +117,9 @@ export function showOutcome(name, { detail, retry = reload } = {}) {
   const actions = label
     ? [button("retry", "button primary", retry, text(`outcomes.${label}`))]
     : [];
-  new Scene().show(sheet(name, content, actions));
+  const scene = new Scene();
+  scene.show(sheet(name, content, actions));
+  return scene;
 }
 
 /** A fault must not leave someone before a dead screen. Trying again resumes the run. */

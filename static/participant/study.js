@@ -15,7 +15,7 @@ export function useVersion(version) {
   document.body.classList.toggle("for-children", study.for_children);
 }
 
-/** Brings `page` up to date. Without a server it stays, and enrolling will tell what holds. */
+/** Brings `page` up to date, and says whether the server could be reached. */
 export async function refreshPage() {
   const limit = new AbortController();
   setTimeout(() => limit.abort(), PATIENCE_MS);
@@ -23,7 +23,8 @@ export async function refreshPage() {
     const reply = await fetch(`../api/${studyPath}${location.search}`, { signal: limit.signal });
     if (!reply.ok) throw new Error("not now");
     Object.assign(page, await reply.json());
+    return true;
   } catch {
-    page.state = "open";
+    return false;
   }
 }

@@ -1,8 +1,9 @@
 // One person's visit: consent, enrolling or resuming, and every way of leaving.
 
-import { earlierTokens, outboxOf, sendEarlierRuns } from "./earlier.js";
+import { earlierPeople, outboxOf, sendEarlierRuns } from "./earlier.js";
 import { clearFrame, confirmAction, setNotice, setPreview, setTools } from "./frame.js";
 import * as identity from "./identity.js";
+import { signOfLife } from "./life.js";
 import { Refusal, post } from "./network.js";
 import { Scene } from "./scene.js";
 import { askConsent, askId, showFault, showOutcome, showWaiting } from "./screens.js";
@@ -11,7 +12,9 @@ import { page, refreshPage, study, studyPath, useVersion } from "./study.js";
 import { text } from "./texts.js";
 
 const TURNED_AWAY = ["paused", "closed", "full", "duplicate", "no_id"];
-const MAX_EARLIER = 100;
+const ASK_AGAIN_MS = 10_000;
+// A hold lapses after 3 minutes of silence, and the last sign of life can be a moment old.
+const TIMES_TO_ASK = 20;
 let joined = null;
 
 addEventListener("recordingfailed", () => {
@@ -48,7 +51,8 @@ async function visitAgain(notice = null) {
   startAfresh(null);
   const scene = new Scene();
   showWaiting(scene, "connecting", text("general.connecting"));
-  await scene.until(refreshPage());
+  // Without a server, enrolling will tell what holds.
+  if (!(await scene.until(refreshPage()))) page.state = "open";
   visit().catch(showFault);
   setNotice("changed", notice && text(notice));
 }
@@ -56,7 +60,7 @@ async function visitAgain(notice = null) {
 /** `unknown` is the outbox of a token that this browser holds and the server does not know. */
 async function welcome(unknown) {
   clearFrame();
-  if (TURNED_AWAY.includes(page.state)) return leave(page.state);
+  if (TURNED_AWAY.includes(page.state)) return turnAway(page.state);
   // Answers to a plan that the server has lost must not join a new one.
   const spent = unknown?.lastAnswerTime && unknown.token;
   const agreed = await askConsent();
@@ -89,6 +93,8 @@ async function join(outbox, consent) {
   try {
     const { session, run } = await enrol(outbox.token, consent);
     joined = outbox;
+    outbox.isUnderWay = page.shared_device;
+    if (!consent && !session.completion) signOfLife(outbox.token);
     useVersion(session);
     offerTools(study.shared_device);
     setPreview(session.preview);
@@ -101,7 +107,10 @@ async function join(outbox, consent) {
           (again) => again.session,
           (refusal) => new Promise(() => refused(refusal)),
         ),
-      onFinished: () => offerTools(isShared()),
+      onFinished() {
+        outbox.isUnderWay = false;
+        offerTools(isShared());
+      },
     });
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
@@ -123,13 +132,9 @@ async function enrol(token, consent) {
       touch: navigator.maxTouchPoints > 0,
       automated: Boolean(navigator.webdriver),
     },
-    // After an outage the server would take them for dropouts, and give their slots away.
-    unsent_tokens: earlierTokens(token).slice(0, MAX_EARLIER),
+    ...earlierPeople(token, page.shared_device),
   };
-  const onTrouble = () => {
-    body.after_outage = page.shared_device;
-    explain(text("general.no_connection"));
-  };
+  const onTrouble = () => explain(text("general.no_connection"));
   const reply = post(`${studyPath}/participants`, token, body, { onTrouble, signal: scene.signal });
   const [session, { run }] = await scene.until(Promise.all([reply, import("./run.js")]));
   return { session, run };
@@ -147,7 +152,7 @@ function endWith(refusal, outbox) {
     visitAgain("consent.changed");
   } else if (TURNED_AWAY.includes(refusal.code)) {
     identity.forgetToken();
-    leave(refusal.code);
+    turnAway(refusal.code, { isNews: true });
   } else if (
     identity.linkToken() !== null &&
     ["no_consent", "other_study"].includes(refusal.code)
@@ -170,7 +175,19 @@ function withdraw(outbox) {
 
 function leave(outcome, options) {
   offerOnlyNextParticipant();
-  showOutcome(outcome, options);
+  return showOutcome(outcome, options);
+}
+
+/** A service's replacement can come before the hold of the one who gave up has lapsed. */
+async function turnAway(state, { isNews = false } = {}) {
+  if (state === "full" && isNews) await new Scene().until(refreshPage());
+  if (state !== "full" || !page.may_reopen) return leave(state);
+  const scene = leave("full", { note: text("outcomes.full_for_now") });
+  for (let times = 0; times < TIMES_TO_ASK && page.may_reopen; times++) {
+    await scene.wait(ASK_AGAIN_MS);
+    if ((await scene.until(refreshPage())) && page.state !== "full") return visit();
+  }
+  leave("full");
 }
 
 // Once someone is done, a device that has become shared since they began must not stay theirs.

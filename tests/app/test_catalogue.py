@@ -57,6 +57,46 @@ def test_another_folder_of_the_same_name_is_refused_and_nothing_changes(site, fo
         prepare(location, (str(folder),))
 
 
+def test_a_folder_that_was_moved_and_edited_is_the_same_study(site, folder, tmp_path):
+    location = site("sentences").location
+    prepare(location, (str(folder),))
+    moved = shutil.move(folder, tmp_path / "new place/ours")
+    set_key(moved, "title", '"Edited"')
+    assert prepare(location, (str(moved),)).versions == {"ours": 2}
+    set_key(shutil.copytree(moved, folder), "title", '"A stranger at the old place"')
+    with pytest.raises(InputError, match="new place"):
+        prepare(location, (str(folder),))
+
+
+def test_machines_that_share_a_database_keep_the_folder_in_places_of_their_own(
+    site, folder, tmp_path, postgres_url
+):
+    location = site("sentences", url=postgres_url).location
+    prepare(location, (str(folder),))
+    second = shutil.move(folder, tmp_path / "second machine/ours")
+    assert prepare(location, (str(second),)).versions == {"ours": 1}
+    for number, (old, new) in enumerate([(second, folder), (folder, second)], 2):
+        set_key(shutil.move(old, new), "title", f'"Edit {number}"')
+        assert prepare(location, (str(new),)).versions == {"ours": number}
+    stranger = shutil.move(second, tmp_path / "third machine/ours")
+    set_key(stranger, "title", '"Another"')
+    with pytest.raises(InputError, match="--replace"):
+        prepare(location, (str(stranger),))
+
+
+def test_a_study_stored_without_a_source_keeps_its_consent_and_code(site, folder, tmp_path):
+    app = site(folder)
+    app.set(source=None)
+    paying, other = (shutil.copytree(folder, tmp_path / each / "ours") for each in "ab")
+    set_key(paying, "code", '"OTHER"')
+    (other / "texts/consent.md").write_text("# Other terms")
+    for stranger in (paying, other):
+        with pytest.raises(InputError, match="another consent text or completion code"):
+            prepare(app.location, (str(stranger),))
+    set_key(folder, "title", '"Edited at the upgrade"')
+    assert prepare(app.location, (str(folder),)).versions == {"ours": 2}
+
+
 def test_a_restart_takes_a_photograph_from_the_database(site, folder, monkeypatch):
     location = site("sentences").location
     Image.new("RGB", (40, 30), "red").save(folder / "pictures/cat.png")
@@ -150,6 +190,7 @@ def test_each_design_is_balanced_on_its_own(site, folder, either_database):
     set_key(folder, "timing", '["simultaneous", "sequential"]')
     coming = app.act(foresee, load_study(str(folder)).study)
     assert (coming.changes_design, coming.finished, coming.unfinished) == (True, 4, 1)
+    assert "up to 8 more can finish, which makes 12 in all" in coming.consequences[-1]
     app.register(folder)
     fill(app)
     late.finish()
@@ -165,6 +206,18 @@ def test_each_design_is_balanced_on_its_own(site, folder, either_database):
     app.set(state="open")
     fill(app)
     assert [each.slot for each in app.people()[13:]] == [1, 5, 6, 7]
+
+
+def test_a_new_design_opens_no_places_in_a_study_whose_last_people_are_at_work(site, folder):
+    app = site(folder)
+    app.set(target=2)
+    Visitor(app, "ours").finish()
+    at_work = Visitor(app, "ours")
+    at_work.enrol()
+    set_key(folder, "timing", '["simultaneous", "sequential"]')
+    app.register(folder)
+    assert Visitor(app, "ours").enrol()[1]["error"] == "closed"
+    assert at_work.finish()["completion"]
 
 
 def test_the_first_people_of_a_later_version_rate_its_new_objects(site, folder):

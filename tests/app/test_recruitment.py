@@ -200,6 +200,21 @@ def test_a_services_replacement_takes_the_place_of_someone_who_has_left(site, ow
     assert slots(app) == [0, 1, 1]
 
 
+def test_a_shared_device_takes_the_slots_of_other_devices_quiet_people_last(app):
+    def at_a_tablet(*left):
+        Visitor(app, STUDY).enrol(left_tokens=[each.token for each in left])
+        return slots(app)[-1]
+
+    _, _, left_here = (arrive(app) for _ in range(3))
+    app.set(target=4)
+    app.wait(120)
+    assert [at_a_tablet(left_here), at_a_tablet(), at_a_tablet()] == [2, 3, 0]
+    app.set(target=None)
+    assert at_a_tablet() == 4
+    app.wait(23 * 60)
+    assert at_a_tablet() == 1
+
+
 def test_rated_pairs_are_counted_and_follow_exclusion(site, either_database):
     app = site("online", url=either_database)
 

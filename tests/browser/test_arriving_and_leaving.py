@@ -3,6 +3,7 @@
 import threading
 
 import pytest
+from werkzeug.wrappers import Response
 
 from blick.participation.enrolment import start_preview
 from blick.participation.status_changes import erase
@@ -75,6 +76,38 @@ def test_newcomers_are_turned_away_and_those_who_began_carry_on(browser, prolifi
         browser.refresh()
         assert "go back to Prolific and return your submission" in late.screen(state).text
     assert Participant(browser, early).screen().name == "page"
+
+
+def test_a_replacement_who_comes_at_once_gets_the_place_when_the_hold_lapses(browser, prolific):
+    gave_up = Visitor(prolific.site, "ours", {"PROLIFIC_PID": "a"})
+    gave_up.enrol()
+    gave_up.answer(gave_up.steps[:2])
+    prolific.site.set(target=1)
+    hurry(browser, up_to_ms=10_000)
+    person = Participant(browser, prolific.url + "?PROLIFIC_PID=b")
+    assert "keep this page open" in person.screen("full").text
+    prolific.site.wait(3.1)
+    person.agree().answer_until("finished")
+    assert [each.slot for each in prolific.site.people()] == [0, 0]
+    third = Participant(browser, prolific.url + "?PROLIFIC_PID=c")
+    assert "all the participants that we need" in third.screen("full").text
+
+
+def test_the_return_link_takes_the_whole_window_out_of_a_frame(browser, link, short_study):
+    way = link("sentences")
+    way.site.register(short_study(url=f'"{way.root}/health"', pairs_each="2"))
+    way.site.serve("ours")
+    visitor = Visitor(way.site, "ours")
+    visitor.finish()
+    frame = f'<iframe width=900 height=600 src="{way.root}/s/ours#token={visitor.token}"></iframe>'
+    way.spoil("/survey", lambda *_: Response(frame, mimetype="text/html"))
+    # Another name for this machine, so that the frame is of another origin.
+    person = Participant(browser, way.root.replace("127.0.0.1", "localhost") + "/survey")
+    browser.switch_to.frame(0)
+    person.screen("finished")
+    browser.find_element("css selector", ".claim a").click()
+    browser.switch_to.default_content()
+    way.wait_until(lambda: browser.current_url == f"{way.root}/health")
 
 
 def test_a_second_arrival_is_told_what_to_do_and_a_resume_link_works(browser, prolific):

@@ -41,6 +41,7 @@ def test_unsent_answers_and_their_slot_outlast_a_long_outage(browser, way):
 
 
 def test_the_next_person_gets_consent_while_the_server_is_down_and_no_one_elses_slot(browser, way):
+    Visitor(way.site, "ours").enrol()  # At another tablet, whose answers have yet to come.
     person = Participant(browser, way.url).agree()
     person.answer_until("choose")
     person.wait_until_sent()
@@ -50,7 +51,8 @@ def test_the_next_person_gets_consent_while_the_server_is_down_and_no_one_elses_
     way.site.wait(120)
     way.mend()
     assert person.screen().step == 0
-    assert saved(way) == [(None, 0, 2), (None, 1, 0)]
+    # Only the slot of the one who left this tablet is known to be free.
+    assert saved(way) == [(None, 0, 0), (None, 1, 2), (None, 1, 0)]
 
 
 def test_after_a_resume_link_the_next_person_joins_no_earlier_run(browser, link, short_study):

@@ -1,7 +1,7 @@
 """Taking in a new participant."""
 
 import secrets
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from dataclasses import dataclass, field
 from typing import Annotated, Any
 
@@ -42,20 +42,30 @@ class Arrival:
     version: int | None = None
     # Earlier people at the same device, whose answers are still on their way.
     unsent_tokens: list[str] = field(default_factory=list)
-    # The device has had to wait for the server, as the lab's other devices will have.
-    after_outage: bool = False
+    # Given by a shared device alone: those who left it unfinished, with nothing more to send.
+    left_tokens: list[str] | None = None
     simulated: bool = False
     seed: int = field(default_factory=lambda: secrets.randbits(62))
 
 
 def admission(
-    connection: sa.Connection, row: Any, study: Study, now_ms: int, after_outage: bool = False
+    connection: sa.Connection,
+    row: Any,
+    study: Study,
+    now_ms: int,
+    left_device: Container[int] | None = None,
 ) -> tuple[str, int | None]:
     """What a newcomer meets (open, paused, closed or full), and if it is open their slot."""
     if row.archived or row.state != "open":
         return "closed" if row.archived else row.state, None
-    slot = slots.next_slot(connection, study, row.target, now_ms, after_outage)
+    slot = slots.next_slot(connection, study, row.target, now_ms, left_device)
     return "full" if slot is None else "open", slot
+
+
+def may_reopen(connection: sa.Connection, row: Any, study: Study) -> bool:
+    """Whether a newcomer to a full study may be replacing someone whose hold has yet to lapse."""
+    places_left = row.target > slots.finishers(connection, row.name)
+    return bool(places_left) and study.settings.recruitment.replaces_dropouts
 
 
 def reception(
@@ -90,7 +100,8 @@ def enrol(store: Store, name: str, arrival: Arrival, served: bool = True) -> Non
         _mark_seen(connection, arrival.unsent_tokens, now_ms)
         if not served:
             raise RefusalError("closed")
-        state, slot = admission(connection, row, study, now_ms, arrival.after_outage)
+        left = None if arrival.left_tokens is None else _owners(connection, arrival.left_tokens)
+        state, slot = admission(connection, row, study, now_ms, left)
         if slot is None:
             raise RefusalError(state)
         plan = schedule(study, slot, arrival.seed)
@@ -138,9 +149,13 @@ def _version_seen(store: Store, connection: sa.Connection, row: Any, number: int
     raise RefusalError("outdated")
 
 
+def _owners(connection: sa.Connection, given: list[str]) -> set[int]:
+    query = sa.select(tokens.c.participant).where(tokens.c.hash.in_(list(map(token_hash, given))))
+    return set(connection.scalars(query)) if given else set()
+
+
 def _mark_seen(connection: sa.Connection, unsent_tokens: list[str], now_ms: int) -> None:
-    if hashes := list(map(token_hash, unsent_tokens)):
-        owners = sa.select(tokens.c.participant).where(tokens.c.hash.in_(hashes))
+    if owners := _owners(connection, unsent_tokens):
         theirs = participants.update().where(participants.c.id.in_(owners))
         connection.execute(theirs.values(last_seen_ms=now_ms))
 

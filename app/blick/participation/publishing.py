@@ -11,8 +11,9 @@ import sqlalchemy as sa
 
 from blick.participation import slots
 from blick.participation.assets import add_assets
-from blick.participation.catalogue import BUILT_IN, EDITOR, list_versions, study_row
+from blick.participation.catalogue import BUILT_IN, list_versions, study_row
 from blick.participation.runs import Store
+from blick.participation.sources import source_after
 from blick.schedule.design_key import design_key
 from blick.storage.database import Database
 from blick.storage.schema import alone
@@ -35,7 +36,9 @@ class Publication:
     finished: int = 0
     unfinished: int = 0
     target: int | None = None
-    # A new design has free places, which must not open by themselves in a study that was done.
+    # How many more people of its design the target lets finish.
+    places: int | None = None
+    # A new design has free places, which must not open by themselves in a study that was full.
     closes: bool = False
 
     @property
@@ -50,10 +53,14 @@ class Publication:
         if not self.changes_design:
             return [*sentences, "The design is the same, so the balance carries on."]
         sentences.append("The design differs, so its conditions are balanced on their own.")
-        if self.target is not None:
-            sentences.append(f"The target of {self.target} counts only this design's people.")
+        if self.places is not None:
+            sentences.append(
+                f"The target of {self.target} counts only this design's people, so up to "
+                f"{self.places} more can finish, which makes {self.finished + self.places} in all. "
+                "Lower the target if that is more than you mean to pay."
+            )
         if self.closes:
-            sentences.append("The target was reached, so this closes the study until you open it.")
+            sentences.append("The study was full, so this closes it until you open it.")
         return sentences
 
 
@@ -90,10 +97,13 @@ def publish(
     if row is None:
         first = {"version": 1, "state": "open", "tally": {}, "source": source}
         connection.execute(studies.insert().values(name=study.name, **first))
-    elif replace or row.source in (None, source):
+    else:
+        if not replace:
+            current = store.catalogue.version(connection, row.name, row.version).study
+            source = source_after(
+                row, current, study, source, only_machine=store.database.is_sqlite
+            )
         connection.execute(studies.update().filter_by(name=study.name).values(source=source))
-    elif not publication.is_current:
-        raise InputError(_taken(row, source))
     if publication.is_new:
         connection.execute(
             versions.insert().values(
@@ -137,7 +147,7 @@ def _switch(
     everyone, finished = connection.execute(
         counts.select_from(participants).filter_by(study=row.name, preview=False)
     ).one()
-    reached = row.target is not None and slots.finishers(connection, row.name) >= row.target
+    full = slots.is_full(connection, current.study, row.target, store.database.now_ms())
     return Publication(
         row.name,
         number,
@@ -148,7 +158,8 @@ def _switch(
         finished=finished,
         unfinished=everyone - finished,
         target=row.target,
-        closes=design != current.design and reached and row.state == "open",
+        places=row.target and max(0, row.target - slots.finishers(connection, row.name, design)),
+        closes=design != current.design and full and row.state == "open",
     )
 
 
@@ -156,21 +167,6 @@ def _make_current(connection: sa.Connection, publication: Publication) -> Public
     change = studies.update().filter_by(name=publication.name).values(version=publication.number)
     connection.execute(change.values(state="closed") if publication.closes else change)
     return publication
-
-
-def _taken(row: Any, source: str) -> str:
-    def described(origin: str) -> str:
-        known = {EDITOR: "the editor", BUILT_IN: "blick's built-in study"}
-        return known.get(origin, f"the folder {origin}")
-
-    taken = f"This database's study {row.name} comes from {described(row.source)}."
-    if source == EDITOR:
-        return f"{taken} Give yours another name."
-    return (
-        f"{taken} Serving {described(source)} would change it for its participants, so nothing "
-        "was changed. To run a separate study, give its folder another name or use another "
-        f"--data. To make it the next version of {row.name}, add --replace."
-    )
 
 
 def _refuse_another_task(store: Store, connection: sa.Connection, study: Study) -> None:

@@ -5,6 +5,7 @@ is neither filled by a finisher nor held by someone at work. Every function that
 study's row to be locked.
 """
 
+from collections.abc import Container
 from typing import Any
 
 import sqlalchemy as sa
@@ -16,6 +17,8 @@ from blick.study.definition import Study
 
 # An open page shows a sign of life every minute, so this much silence means that it is closed.
 SILENCE_MS = 3 * 60_000
+# For this long, a quiet person's answers may be waiting on a tablet that is cut off or asleep.
+UNSENT_MS = 24 * 60 * 60_000
 
 _HOLDER = participants.c.id == slots.c.participant
 
@@ -39,7 +42,7 @@ def current_design(name: str) -> sa.ScalarSelect[int]:
 
 def of_current_design(name: str) -> sa.ColumnElement[bool]:
     """A condition on `slots`."""
-    return (slots.c.study == name) & (slots.c.design == current_design(name))
+    return _of_design(name, current_design(name))
 
 
 def in_current_design(name: str) -> sa.ColumnElement[bool]:
@@ -47,43 +50,75 @@ def in_current_design(name: str) -> sa.ColumnElement[bool]:
     return _in_design(name, current_design(name))
 
 
-def finishers(connection: sa.Connection, name: str) -> int:
-    """How many of the current design count towards the target: surplus people are paid too."""
-    filled = sa.select(sa.func.count()).where(of_current_design(name), slots.c.filled == sa.true())
-    surplus = sa.select(sa.func.count()).where(
-        in_current_design(name), participants.c.surplus == sa.true()
-    )
+def finishers(connection: sa.Connection, name: str, design: Any = None) -> int:
+    """How many of a design, by default the current one, count towards the target.
+
+    Surplus people do, since they are paid too.
+    """
+    design = current_design(name) if design is None else design
+    count = sa.select(sa.func.count())
+    filled = count.where(_of_design(name, design), slots.c.filled == sa.true())
+    surplus = count.where(_in_design(name, design), participants.c.surplus == sa.true())
     both = sa.select(filled.scalar_subquery() + surplus.scalar_subquery())
     return int(connection.execute(both).scalar_one())
 
 
+def is_full(connection: sa.Connection, study: Study, target: int | None, now_ms: int) -> bool:
+    """Whether those who have finished and those at work add up to the target."""
+    if target is None:
+        return False
+    at_work = sum(slot.is_held for slot in _unfilled(connection, study, now_ms))
+    return finishers(connection, study.name) + at_work >= target
+
+
 def next_slot(
-    connection: sa.Connection, study: Study, target: int | None, now_ms: int, after_outage: bool
+    connection: sa.Connection,
+    study: Study,
+    target: int | None,
+    now_ms: int,
+    left_device: Container[int] | None = None,
 ) -> int | None:
     """The slot for a newcomer, or None if the study is full.
 
-    Just after an outage, the quiet may only have been cut off, and keep their slots.
+    At a shared device, `left_device` has the people who are known to have left it for good. Others
+    who are quiet may have finished on a device that is cut off, so their slots go last.
     """
-    held_since = sa.case((~is_quiet(study, now_ms), participants.c.last_seen_ms))
-    unfilled = connection.execute(
-        sa.select(slots.c.number, slots.c.participant, held_since)
-        .outerjoin(participants, _HOLDER)
-        .where(of_current_design(study.name), slots.c.filled == sa.false())
-    ).all()
-    held = [(seen_ms, number) for number, _, seen_ms in unfilled if seen_ms is not None]
+    unfilled = _unfilled(connection, study, now_ms)
+    held = [slot for slot in unfilled if slot.is_held]
     places = None if target is None else target - finishers(connection, study.name)
-    if places is None or len(held) < places:
-        freed = [
-            number
-            for number, holder, seen_ms in unfilled
-            if holder is None or (seen_ms is None and not after_outage)
+    if places is not None and len(held) >= places:
+        return _to_replace(held, study, now_ms) if len(held) == places else None
+    fresh = slots_used(connection, study.name)
+    freed = [slot for slot in unfilled if not slot.is_held]
+    if left_device is not None:
+        surely = [
+            slot
+            for slot in freed
+            if slot.holder is None or slot.holder in left_device or now_ms - slot.seen > UNSENT_MS
         ]
-        return int(min(freed)) if freed else slots_used(connection, study.name)
-    if held and len(held) == places and study.settings.recruitment.replaces_dropouts:
-        seen_ms, number = min(held)
-        if now_ms - seen_ms > SILENCE_MS:
-            return int(number)
-    return None
+        if surely or target is None or fresh < target:
+            freed = surely
+    return min((int(slot.number) for slot in freed), default=fresh)
+
+
+def _unfilled(connection: sa.Connection, study: Study, now_ms: int) -> list[Any]:
+    query = sa.select(
+        slots.c.number,
+        slots.c.participant.label("holder"),
+        participants.c.last_seen_ms.label("seen"),
+        (slots.c.participant.is_not(None) & ~is_quiet(study, now_ms)).label("is_held"),
+    ).outerjoin(participants, _HOLDER)
+    return list(
+        connection.execute(query.where(of_current_design(study.name), slots.c.filled == sa.false()))
+    )
+
+
+def _to_replace(held: list[Any], study: Study, now_ms: int) -> int | None:
+    """A service that counts places sends nobody to a full study unless someone has given up."""
+    if not study.settings.recruitment.replaces_dropouts:
+        return None
+    silent = [(slot.seen, int(slot.number)) for slot in held if now_ms - slot.seen > SILENCE_MS]
+    return min(silent)[1] if silent else None
 
 
 def slots_used(connection: sa.Connection, name: str) -> int:
@@ -143,6 +178,10 @@ def _slot_of(person: Participant) -> sa.Update:
 def _design_of(name: str, number: Any) -> sa.ScalarSelect[int]:
     design = sa.select(versions.c.design).filter_by(study=name, number=number)
     return design.correlate(None).scalar_subquery()
+
+
+def _of_design(name: str, design: sa.ScalarSelect[int]) -> sa.ColumnElement[bool]:
+    return (slots.c.study == name) & (slots.c.design == design)
 
 
 def _in_design(name: str, design: sa.ScalarSelect[int]) -> sa.ColumnElement[bool]:

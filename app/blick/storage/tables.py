@@ -20,7 +20,7 @@ studies = sa.Table(
     sa.Column("target", sa.Integer),
     # Running totals, so that the dashboard never reads the responses.
     sa.Column("tally", sa.JSON, nullable=False),
-    # Where its versions come from: the editor, a built-in study, or a folder's path.
+    # Where its versions come from: the editor, a built-in study, or a folder's paths.
     sa.Column("source", sa.Text),
     sa.Column("archived", sa.Boolean, nullable=False, server_default=sa.false()),
 )

@@ -17,7 +17,7 @@ from werkzeug.exceptions import RequestEntityTooLarge
 
 from blick.participation import status_changes
 from blick.participation.catalogue import is_served, study_row
-from blick.participation.enrolment import Arrival, Device, enrol, reception, rejoin
+from blick.participation.enrolment import Arrival, Device, enrol, may_reopen, reception, rejoin
 from blick.participation.refusals import RefusalError
 from blick.participation.runs import Run, Store, token_hash
 from blick.participation.saving import Receipt
@@ -29,14 +29,16 @@ from blick.web.config import ServerConfig
 Body = TypeVar("Body")
 MAX_BODY_BYTES = 1_000_000
 
+_Tokens = Annotated[list[str], msgspec.Meta(max_length=100)]
+
 
 class _Enrolment(msgspec.Struct):
     consent: bool = False
     params: dict[str, str] = {}
     device: Device = Device()
     version: int | None = None
-    unsent_tokens: Annotated[list[str], msgspec.Meta(max_length=100)] = []
-    after_outage: bool = False
+    unsent_tokens: _Tokens = []
+    left_tokens: _Tokens | None = None
 
 
 class _Flag(msgspec.Struct):
@@ -71,7 +73,7 @@ def api_blueprint(store: Store, config: ServerConfig) -> Blueprint:
         if (known := _resumed(store, hashed, name)) is not None:
             return _zipped(known)
         arrival = Arrival(
-            _token(), body.params, body.device, body.version, body.unsent_tokens, body.after_outage
+            _token(), body.params, body.device, body.version, body.unsent_tokens, body.left_tokens
         )
         if body.consent:
             count_new_token()
@@ -108,7 +110,8 @@ def landing(store: Store, config: ServerConfig, name: str) -> dict[str, Any]:
         row = _study(connection, name)
         state = reception(store, connection, row, is_served(row, config.studies), request.args)
         version = store.catalogue.version(connection, name, row.version)
-    return presentation.landing(version, state, request.args)
+        for_now = state == "full" and may_reopen(connection, row, version.study)
+    return presentation.landing(version, state, request.args) | {"may_reopen": for_now}
 
 
 def bearer(authorization: str) -> str:
