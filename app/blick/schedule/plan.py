@@ -78,9 +78,12 @@ def _insert_attention_checks(study: Study, steps: list[Step], met: list[str], rn
     count = study.settings.trials.attention_checks
     starts = [n for n, step in enumerate(steps) if step.may_follow_a_check()] if count else []
     pool = attention_objects(study, met)
+    # Derived trials go through them all, as their stored plans did.
+    considered = min(len(pool), 10 * ATTENTION_OPTIONS) if study.trials else len(pool)
     for check in range(count, 0, -1):
+        some = rng.sample(pool, considered)
         # One object for each basic category, so that no look-alike makes the check unfair.
-        distinct = {study.objects[name].basic or name: name for name in shuffled(pool, rng)}
+        distinct = {study.objects[name].basic or name: name for name in some}
         options = shuffled(list(distinct.values()), rng)[:ATTENTION_OPTIONS]
         place = starts[check * len(starts) // (count + 1)] if starts else len(steps)
         steps.insert(place, Attention(rng.choice(options), options))
