@@ -6,13 +6,11 @@ rotate with the round, so every cell meets every order.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import product
 from random import Random
 from typing import TypeVar
 
-from blick.study.cells import cells as design_cells
+from blick.study.cells import cells
 from blick.study.definition import Study
-from blick.study.settings import Settings
 
 Member = TypeVar("Member")
 
@@ -25,14 +23,7 @@ class Assignment:
     rater_rank: int
 
 
-def cells(study: Study | Settings) -> list[dict[str, str]]:
-    if isinstance(study, Study):
-        return design_cells(study)
-    factors: dict[str, list[str]] = dict(study.factors) if study.task == "pictures" else {}
-    return [dict(zip(factors, levels, strict=True)) for levels in product(*factors.values())]
-
-
-def assignment(study: Study | Settings, slot: int) -> Assignment:
+def assignment(study: Study, slot: int) -> Assignment:
     all_cells = cells(study)
     round_, cell = divmod(slot, len(all_cells))
     alike = [each.get("ratings") == all_cells[cell].get("ratings") for each in all_cells]
