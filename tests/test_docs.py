@@ -47,7 +47,8 @@ def test_each_command_and_option_is_in_the_manual(name, command):
 
 def test_links_lead_somewhere_and_the_readme_lists_every_page():
     for path, text in PAGES.items():
-        for target, heading in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", text):
+        prose = re.sub("`[^`\n]*`", "", text)
+        for target, heading in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose):
             linked = (path.parent / target).resolve() if target else path
             assert linked.exists(), f"{path.name} links to {target}"
             if heading:

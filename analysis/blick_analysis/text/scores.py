@@ -1,5 +1,6 @@
 """What `blick text evaluate` reports: figures for JSON, the slides' table, each item's score."""
 
+import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,7 +11,7 @@ import pandas as pd
 
 from blick_analysis.formats.errors import InputError
 from blick_analysis.formats.wording import count, decimal, proportion
-from blick_analysis.output import save_figures, save_json, save_tables
+from blick_analysis.output import plain, save_figures, save_json, save_tables
 from blick_analysis.text import evaluation
 from blick_analysis.text.learners import is_fitted, make_learner, usable_definitions
 from blick_analysis.text.space import Space
@@ -29,6 +30,9 @@ class Scores:
 
     def __str__(self) -> str:
         return f"{self.table.to_string(index=False)}\n\n{self.caption}"
+
+    def json_text(self) -> str:
+        return json.dumps(plain(self.results), indent=2)
 
     def save(self, out: Path) -> None:
         from blick_analysis.text import figures

@@ -91,16 +91,16 @@ def fit(
             raise click.UsageError(f"--{name} does not apply to a study of {kind}, as this is.")
 
     if sentences:
-        from blick_analysis.text.study import fit_study
+        from blick_analysis.text import fit_study
 
         fit_study(dataset, out, where=where, exclude=exclude, **applicable)
     else:
         progress = sys.stderr.isatty()
         if progress or options["individual"]:
             click.echo(f"Analysing {click.format_filename(dataset)} ...", err=True)
-        from blick_analysis import pipeline
+        import blick_analysis
 
-        results = pipeline.fit(
+        results = blick_analysis.fit(
             dataset, where=where, exclude=exclude, progress=progress, **applicable
         )
         results.save(out, progress=progress)

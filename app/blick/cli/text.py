@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, BinaryIO
 import click
 
 if TYPE_CHECKING:
-    from blick_analysis.text.tasks import Definition
+    from blick_analysis.text import Definition
 
 LEARNERS = ("ours", "weighted", "sum", "nonce2vec", "w2v")
 _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
@@ -44,8 +44,7 @@ def text() -> None:
 @text.command()
 def fetch() -> None:
     """Download the recommended vectors, en_core_web_lg (400 MB)."""
-    from blick_analysis.text.fetching import fetch_vectors
-    from blick_analysis.text.loading import load_space
+    from blick_analysis.text import fetch_vectors, load_space
 
     folder = fetch_vectors()
     click.echo(f"Ready: {len(load_space().words):,} words, in {folder}")
@@ -74,9 +73,13 @@ def learn(
     \b
     blick text learn --word wug "The wug purred and licked its paws."
     """
-    from blick_analysis.text.loading import load_space
-    from blick_analysis.text.new_word import describe, example_sentences, learn_word
-    from blick_analysis.text.tasks import numbered_lines
+    from blick_analysis.text import (
+        describe,
+        example_sentences,
+        learn_word,
+        load_space,
+        numbered_lines,
+    )
 
     lines = numbered_lines(file.read(), "The --file") if file else []
     examples = example_sentences([*sentences, *(line for _, line in lines)], settings["word"])
@@ -115,11 +118,15 @@ def evaluate(
     as_json: bool,
 ) -> None:
     """Score learners on definitions, or against people's ratings of chimeras."""
-    from blick_analysis.output import plain
-    from blick_analysis.text.learners import suitable_learners
-    from blick_analysis.text.loading import load_space
-    from blick_analysis.text.scores import name_files, score_chimeras, score_definitions
-    from blick_analysis.text.tasks import read_chimeras, read_definitions
+    from blick_analysis.text import (
+        load_space,
+        name_files,
+        read_chimeras,
+        read_definitions,
+        score_chimeras,
+        score_definitions,
+        suitable_learners,
+    )
 
     # The files are read first, so that a mistake in one shows before a slow first start.
     fit_on = _definitions(train)
@@ -135,7 +142,7 @@ def evaluate(
         scores = score_definitions(space, definitions, names, fit_on, seed)
     else:
         scores = score_chimeras(space, chimeras, names, fit_on, seed)
-    click.echo(json.dumps(plain(scores.results), indent=2) if as_json else str(scores))
+    click.echo(scores.json_text() if as_json else str(scores))
     if out:
         scores.save(out)
         click.echo(f"Wrote the figures and tables to {out}", err=True)
@@ -173,7 +180,7 @@ def train(corpus: Path, out: Path | None, **settings: int) -> None:
 
     CORPUS is UTF-8 text with a sentence or paragraph on each line. It may be .gz or .bz2.
     """
-    from blick_analysis.text.training import Training, train_space
+    from blick_analysis.text import Training, train_space
 
     out = out or Path(f"{corpus.stem}.model")
     words, tokens = train_space(corpus, out, Training(**settings))
@@ -181,6 +188,6 @@ def train(corpus: Path, out: Path | None, **settings: int) -> None:
 
 
 def _definitions(path: Path | None) -> "list[Definition]":
-    from blick_analysis.text.tasks import read_definitions
+    from blick_analysis.text import read_definitions
 
     return read_definitions(path) if path else []

@@ -7,10 +7,10 @@ from matplotlib import font_manager
 from PIL import Image, ImageDraw, ImageFont
 
 from blick.study.loading import LoadedStudy
-from blick_analysis.figures.style import GREY, INK
 from blick_analysis.formats.pictures import thumbnail
 from blick_analysis.formats.taxonomy import SETS, Item
 
+INK, GREY = "black", "dimgrey"
 COLUMNS = 8
 PICTURE, CELL_WIDTH, CELL_HEIGHT, HEADING, MARGIN = 160, 184, 214, 40, 24
 
