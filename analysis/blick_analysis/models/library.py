@@ -13,7 +13,7 @@ from blick_analysis.models import paper, rivals
 from blick_analysis.models.model import Model, described
 
 ModelSource = Model | str | Path | Iterable[Model | str | Path] | None
-_ALSO_TAKEN = ("table", "blind", "individual", "null")
+_ALSO_TAKEN = ("table", "blind", "individual", "adults", "null")
 
 
 def built_in(epsilon: float = paper.EPSILON) -> dict[str, Model]:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -117,18 +118,26 @@ def distinct_rows(table: Integers | Booleans | Floats) -> tuple[Integers, Intege
 
 def _whole_trials(choices: pd.DataFrame, tree: Tree) -> tuple[Integers, Integers]:
     """Each trial's first row, and its objects in order as 2 × place + selected, padded with −1."""
-    number, numbers = pd.factorize(choices["trial"], sort=True)
-    number += pd.factorize(choices["participant"], sort=True)[0] * len(numbers)
-    order = np.argsort(number, kind="stable")
-    counts = np.unique(number, return_counts=True)[1]
-    del number
-    named, names = pd.factorize(choices["object"])
-    answer = (2 * columns(tree, names.tolist())).astype(np.int32)[named]
+    answer, names = _numbered(choices["object"])
+    answer = (2 * columns(tree, names.tolist())).astype(np.int32)[answer]
     answer += choices["selected"].to_numpy(bool)
+    who, (number, numbers) = _numbered(choices["participant"])[0], _numbered(choices["trial"])
+    key = who * np.int64(len(numbers)) + number
+    del who, number
+    order = np.argsort(key, kind="stable")
+    key.sort()
+    counts = np.diff(np.flatnonzero(np.concatenate([[True], key[1:] != key[:-1], [True]])))
+    del key
     answers = np.full((len(counts), counts.max()), -1, dtype=np.int32)
     answers[np.arange(counts.max()) < counts[:, None]] = answer[order]
     answers.sort(axis=1)
     return order[counts.cumsum() - counts], answers
+
+
+def _numbered(column: "pd.Series[Any]") -> tuple[NDArray[np.int32], "pd.Index[Any]"]:
+    """Small codes, since there can be millions of rows."""
+    codes, values = pd.factorize(column, sort=True)
+    return codes.astype(np.int32), values
 
 
 def _read_only(tree: Tree) -> Tree:
