@@ -96,6 +96,12 @@ def test_one_old_participant_makes_no_effect_of_age():
     assert not found["clear"]
 
 
+@pytest.mark.parametrize("value", ["", "same"])
+def test_a_column_that_does_not_vary_has_no_test(crossed, value):
+    results = analyse(crossed[0], crossed[1].assign(site=value), by="site")
+    assert any("There is no test of site" in caution for caution in results.cautions)
+
+
 def test_a_trials_number_is_a_covariate_within_people():
     people = made.participants(20)
     choices = study(people, [{"delay": n} for n in range(14)], lambda _, t: t["delay"] / 14)

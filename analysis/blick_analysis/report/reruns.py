@@ -91,7 +91,7 @@ def about_flags(analysis: Analysis) -> str:
     flags = "; ".join(f"{flag}: {number:,}" for flag, number in flag_counts(analysis).items())
     text = f"The analysis includes {count(people, 'flagged participant')} ({flags})."
     if "without_flagged" not in analysis.reruns:
-        return f"{text} Without them, no answers would be left."
+        return text + " Without them, no answers would be left." * bool(analysis.outcomes)
     return f"{text} {_changes(analysis, 'without_flagged', 'Without them')}".strip()
 
 

@@ -98,6 +98,8 @@ class Term:
 
         A covariate has only these: a line says little where nearly all rates are 0 or 1.
         """
+        if not all(factor.levels for factor in self.factors):
+            return []
         found = [one for cell, scores in self._cells() if (one := self._compared(cell, scores))]
         usual = [one for one in found if (one.kind, one.match) in MAIN_CELLS]
         for one in usual or found:
