@@ -10,7 +10,7 @@ from blick_analysis.bootstrap import DRAWS
 from blick_analysis.dataset.selection import conditions, exclusion_rules, refuse_unknown
 from blick_analysis.estimation import Estimation
 from blick_analysis.formats.errors import InputError
-from blick_analysis.formats.rules import Rules, parse_rules
+from blick_analysis.formats.rules import Rule, Rules, parse_rules
 from blick_analysis.formats.tables import column_name
 from blick_analysis.models.library import ModelSource, load_models
 from blick_analysis.models.paper import EPSILON
@@ -57,7 +57,7 @@ def fit(
     exclude = parse_rules([*exclusion_rules(whole.study), *asked])
     for column in (column for column in by if column not in TRAITS):
         refuse_unknown(column, whole.participants.columns, whole.trial_columns)
-    held_out = None if holdout is None else sources.loaded(holdout).select()
+    held_out = None if holdout is None else _held_out(holdout, asked)
     given = None
     if (source := features if ratings is None else ratings) is not None:
         given = sources.other_ratings(source, whole, features=ratings is None)
@@ -97,6 +97,13 @@ def fit(
         )
         results.sections.append(results.comparison)
     return results
+
+
+def _held_out(source: Source, exclude: list[Rule]) -> Dataset:
+    """Models are scored on people who pass the same rules as those whom they were fitted to."""
+    other = sources.loaded(source)
+    known = [rule for rule in exclude if rule.column in (*other.participants, *other.trial_columns)]
+    return other.select(other.selection((), [*exclusion_rules(other.study), *known]))
 
 
 def _refuse_missing(

@@ -202,6 +202,11 @@ def test_exclusions_are_counted_and_the_results_given_both_ways(crossed):
     assert "becomes clear" in repr(results)
 
 
+def test_rules_also_apply_to_the_held_out_people(crossed):
+    data = Dataset(made.OBJECTS, crossed[0], None, crossed[1])
+    assert len(fit(data, exclude="age<48", holdout=data, draws=100).tables["holdout"]) == 10
+
+
 def test_rules_on_trials_drop_trials(crossed):
     choices, people = crossed
     results = analyse(choices, people, exclude="hint=given")

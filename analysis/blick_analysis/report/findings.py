@@ -16,8 +16,9 @@ from blick_analysis.formats.wording import (
     significant,
 )
 from blick_analysis.report import paper, verdicts
-from blick_analysis.report.compared import OBJECTS, compared, p_equals
+from blick_analysis.report.compared import compared
 from blick_analysis.report.reruns import about_exclusions, about_flags
+from blick_analysis.report.term_wording import OBJECTS, p_equals
 from blick_analysis.stats.cells import CELLS
 from blick_analysis.stats.groups import Groups
 from blick_analysis.stats.summary import Summary

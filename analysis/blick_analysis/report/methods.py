@@ -1,18 +1,13 @@
 """A draft of a Method section, from the study's settings and this analysis."""
 
-import numpy as np
-
 from blick_analysis.analysis import Analysis
-from blick_analysis.arrays import Floats, Integers
 from blick_analysis.dataset.selection import in_words
 from blick_analysis.formats.wording import count, listing, percent
 from blick_analysis.report.compared import number_of_tests
+from blick_analysis.report.procedure import procedures
 from blick_analysis.report.verdicts import FEWEST_CELLS
-from blick_analysis.stats.trials import Trials
 from blick_analysis.tree.hierarchy import DESIGN_HEIGHTS
 
-# A data set from version 0.1.0 says this of a study without ratings, whatever is given later.
-_NO_RATINGS = " No similarity ratings were collected."
 _FOUR_MODELS = (
     "We set four models against these cells by the squared correlation (R²): the Bayesian model; "
     "the same with the prior of basic-level nodes times β, fitted by least squares; one without "
@@ -24,18 +19,13 @@ _COINCIDENCE = (
     "variances (d), with a two-tailed t-test on everyone who had either kind of trial (paired "
     "within participants, and Welch's between them). "
 )
-_ALTERNATIVES = {
-    "negative_examples": "an object that was said not to be an example",
-    "contrast_examples": "an object that was named with another word",
-    "unnamed_examples": "an object that was pointed out but not named",
-}
 
 
 def methods(analysis: Analysis) -> list[tuple[str, str]]:
     """Each paragraph's heading and text."""
     paragraphs = []
     if analysis.outcomes:
-        paragraphs += [("Participants", _participants(analysis)), *_procedures(analysis)]
+        paragraphs += [("Participants", _participants(analysis)), *procedures(analysis)]
     tree = _tree(analysis) if analysis.summary or analysis.reliability else ""
     parts = [" ".join(filter(None, [tree, _models(analysis)])), _comparisons(analysis)]
     paragraphs += zip(("Analysis", "Comparisons"), parts, strict=True)
@@ -74,61 +64,6 @@ def _participants(analysis: Analysis) -> str:
     if "deleted" in people:
         text += f" We deleted the data of another {people['deleted']}."
     return text
-
-
-def _procedures(analysis: Analysis) -> list[tuple[str, str]]:
-    """The study's own description of each version that these participants saw."""
-    heading = "Materials and procedure"
-    people = analysis.analysed
-    seen = people["version"].value_counts().to_dict() if "version" in people else {}
-    described = [
-        (str(version.get("version")), str(version["method"]).replace(_NO_RATINGS, ""))
-        for version in analysis.dataset.study.get("versions", [])
-        if version.get("method") and (not seen or str(version.get("version")) in seen)
-    ]
-    if len({text for _, text in described}) > 1:
-        return [
-            (f"{heading}, version {number}" + (f" (n = {seen[number]:,})" if seen else ""), text)
-            for number, text in described
-        ]
-    return [(heading, described[0][1] if described else _procedure_from_data(analysis))]
-
-
-def _procedure_from_data(analysis: Analysis) -> str:
-    objects, trials = analysis.dataset.objects, next(iter(analysis.outcomes.values()))
-    sets = trials.example_sets
-    domains = sorted(set(objects["superordinate"]) - {""})
-    each, sizes = np.bincount(trials.person), sorted({len(set(one.examples)) for one in sets})
-    shown = (
-        ", ".join(map(str, sizes[:-1])) + " or " * (len(sizes) > 1) + count(sizes[-1], "example")
-    )
-    text = (
-        f"The stimuli were {count(len(objects), 'object')}"
-        + (f" from {count(len(domains), 'domain')} ({listing(domains)})" if domains else "")
-        + f". We analysed {_span(each, 'trial')} from each participant. A trial showed "
-        f"{shown} of a novel word, and asked about {_span(trials.asked.sum(axis=1), 'object')}."
-    )
-    traits = {
-        "an example was shown more than once": [one.traits["repeats"] == "yes" for one in sets],
-        "the participant picked some of the examples": [
-            one.traits["picked_by"] == "learner" for one in sets
-        ],
-        **{
-            f"there was also {words}": [bool(getattr(one, column)) for one in sets]
-            for column, words in _ALTERNATIVES.items()
-        },
-    }
-    return " ".join([text, *filter(None, (_how_often(trials, *each) for each in traits.items()))])
-
-
-def _span(numbers: Floats | Integers, noun: str) -> str:
-    low, high = int(numbers.min()), int(numbers.max())
-    return f"{low:,} to " * (low < high) + count(high, noun)
-
-
-def _how_often(trials: Trials, what: str, in_set: list[bool]) -> str:
-    share = np.array(in_set)[trials.shown].mean()
-    return f"On {'all' if share == 1 else percent(share) + ' of the'} trials, {what}." * bool(share)
 
 
 def _tree(analysis: Analysis) -> str:

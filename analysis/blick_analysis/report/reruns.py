@@ -9,7 +9,8 @@ import pandas as pd
 from blick_analysis.analysis import Analysis
 from blick_analysis.formats.wording import count, decimal, defined, listing, significant
 from blick_analysis.report import verdicts
-from blick_analysis.report.compared import p_equals, worded_terms
+from blick_analysis.report.compared import worded_terms
+from blick_analysis.report.term_wording import p_equals
 
 _HEADINGS = {"before_exclusions": "Before the exclusions", "without_flagged": "Without the flagged"}
 
