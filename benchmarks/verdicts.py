@@ -86,7 +86,7 @@ def beta_intervals(runs: int) -> list[bool]:
         for beta in (1, 8):
             covered, sides = [], []
             for run in range(runs):
-                random = np.random.default_rng([people, beta, run])
+                random = np.random.default_rng([run, people, beta])
                 tables = choices(name, people, beta, random), ratings(name, people, random)
                 found = Estimation(
                     Dataset(design(name, people)[0], *tables), draws=DRAWS, seed=run

@@ -1,5 +1,6 @@
 """What `fit` estimated, before any of it is put into words or drawn."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -49,7 +50,7 @@ class Analysis:
     conditions: Comparisons
     sensitivity: pd.DataFrame = field(default_factory=pd.DataFrame)
     groups: Groups | None = None
-    reruns: dict[str, "Analysis"] = field(default_factory=dict)
+    reruns: Mapping[str, "Analysis"] = field(default_factory=dict)
     sections: list[Section] = field(default_factory=list)
     comparison: ModelComparison | None = None
 
@@ -105,6 +106,7 @@ class Analysis:
         """The rows of participants.csv for those whose answers were analysed."""
         people = self.selection.kept
         names = {name for trials in self.outcomes.values() for name in trials.participants}
+        names.update(self.dataset.typed_answers["participant"].unique())
         return people[people["participant"].isin(names)]
 
     @property

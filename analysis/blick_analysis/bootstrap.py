@@ -1,6 +1,6 @@
 """Resample people with replacement, and read intervals from the draws."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 from tqdm import trange
@@ -29,18 +29,22 @@ def interval(draws: Floats) -> tuple[float, float]:
     return float(low), float(high)
 
 
-def interval_over_trees(estimate: float, draws: Floats, margin: float = 0) -> tuple[float, float]:
+def interval_over_trees(
+    estimate: float, draws: Floats, margins: Iterable[float] = (0, 0)
+) -> tuple[float, float]:
     """`interval`, stretched for the bias of an estimate that noise in the tree pulls down.
 
     Noise in ratings does not average out of a tree: it adds clusters, and shortens the real ones'
     branches. A resample has √2 times the noise, so draws that lie below the estimate have drifted
     (√2 − 1) times as far as the estimate has from the truth. Draws that lie above it have lost
-    pairs that the estimate had, and are only moved back. `margin` is further, independent error.
+    pairs that the estimate had, and are only moved back. `margins` are further, independent
+    errors below and above.
     """
     low, high = interval(draws)
     if np.isnan(low):
         return low, high
     middle = float(np.nanmedian(draws))
-    low, high = middle - np.hypot(middle - low, margin), middle + np.hypot(high - middle, margin)
+    below, above = margins
+    low, high = middle - np.hypot(middle - low, below), middle + np.hypot(high - middle, above)
     drift = middle - estimate
     return low - max(drift, 0), high + max(-drift, 0) * (1 + 1 / (np.sqrt(2) - 1))

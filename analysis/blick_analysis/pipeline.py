@@ -7,6 +7,7 @@ import pandas as pd
 
 from blick_analysis import sources
 from blick_analysis.bootstrap import DRAWS
+from blick_analysis.dataset.loading import Dataset
 from blick_analysis.dataset.selection import conditions, exclusion_rules, refuse_unknown
 from blick_analysis.estimation import Estimation
 from blick_analysis.formats.errors import InputError
@@ -14,6 +15,7 @@ from blick_analysis.formats.rules import Rule, Rules, parse_rules
 from blick_analysis.formats.tables import column_name
 from blick_analysis.models.library import ModelSource, load_models
 from blick_analysis.models.paper import EPSILON
+from blick_analysis.norming import norming_of
 from blick_analysis.results import Results
 from blick_analysis.scoring import compare_models
 from blick_analysis.sources import Source
@@ -96,6 +98,8 @@ def fit(
             progress=progress,
         )
         results.sections.append(results.comparison)
+    if norming := norming_of(results.dataset):
+        results.sections.append(norming)
     return results
 
 

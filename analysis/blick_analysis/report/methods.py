@@ -24,7 +24,7 @@ _COINCIDENCE = (
 def methods(analysis: Analysis) -> list[tuple[str, str]]:
     """Each paragraph's heading and text."""
     paragraphs = []
-    if analysis.outcomes:
+    if len(analysis.analysed):
         paragraphs += [("Participants", _participants(analysis)), *procedures(analysis)]
     tree = _tree(analysis) if analysis.summary or analysis.reliability else ""
     parts = [" ".join(filter(None, [tree, _models(analysis)])), _comparisons(analysis)]

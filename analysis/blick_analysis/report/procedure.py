@@ -35,7 +35,9 @@ def procedures(analysis: Analysis) -> list[tuple[str, str]]:
 
 
 def _procedure_from_data(analysis: Analysis) -> str:
-    objects, trials = analysis.dataset.objects, next(iter(analysis.outcomes.values()))
+    objects, outcomes = analysis.dataset.objects, analysis.outcomes
+    if not (trials := outcomes.get("choices") or outcomes.get("ratings")):
+        return ""
     sets = trials.example_sets
     domains = sorted(set(objects["superordinate"]) - {""})
     each, sizes = np.bincount(trials.person), sorted({len(set(one.examples)) for one in sets})

@@ -9,8 +9,7 @@ from scipy.special import stdtr
 from blick_analysis.arrays import Floats, ratio
 from blick_analysis.formats.taxonomy import KINDS, MATCHES
 from blick_analysis.stats.cells import CELLS, means
-from blick_analysis.stats.contrasts import ALPHA as ALPHA
-from blick_analysis.stats.contrasts import Test, compare, crossed
+from blick_analysis.stats.contrasts import ALPHA, Test, compare, crossed
 
 COMPARISONS = len(KINDS) * (len(MATCHES) - 1)
 COINCIDENCE_CELLS = [CELLS.index(("one", "basic")), CELLS.index(("subordinate", "basic"))]
@@ -40,18 +39,6 @@ def coincidence_test(rates: Floats, less: Floats | None = None) -> Test:
         for at, own in enumerate(groups)
     ]
     return compare(np.vstack(side_by_side), crossed(*[2] * len(groups)))
-
-
-def p_values(means: Floats, variances: Floats, counts: Floats) -> Floats:
-    """Two-sided, for a sum of independent groups' signed means, which lie along the first axis.
-
-    With Satterthwaite's degrees of freedom, this is the paired t test for one group of differences
-    and Welch's test for two groups. NaN where a group has one person, or no group varies.
-    """
-    errors = ratio(np.where(variances < 1e-12, 0, variances), counts)
-    t = ratio(means.sum(axis=0), np.sqrt(errors.sum(axis=0)))
-    freedom = ratio(errors.sum(axis=0) ** 2, ratio(errors**2, counts - 1).sum(axis=0))
-    return np.asarray(2 * stdtr(freedom, -np.abs(t)))
 
 
 def gradient_tests(rates: Floats) -> pd.DataFrame:

@@ -25,8 +25,9 @@ from blick_analysis.tree.reliability import ResampledTrees
 
 EPSILONS = (0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5)
 # Every tree from ratings has its lowest node put at height 0, and ratings crowd at the top of the
-# scale. Resampling cannot see what that does to β: by benchmarks/verdicts.py, this covers it.
-_TREE_MARGIN = 1.3
+# scale. Resampling cannot see what that does to β: these factors, down and up, allow for it.
+# benchmarks/verdicts.py measures the result.
+_TREE_MARGINS = (1.4, 1.6)
 _ENDS = ("low", "high")
 
 
@@ -175,9 +176,9 @@ def _cell_table(cells: tuple[tuple[str, str], ...], rates: Floats, draws: Floats
 
 
 def _model_table(fit: Fits, drawn: dict[Any, Floats], *, over_trees: bool) -> pd.DataFrame:
-    def bounds(value: float, draws: Floats, margin: float = 0) -> Floats:
+    def bounds(value: float, draws: Floats, margins: Iterable[float] = (0, 0)) -> Floats:
         return np.array(
-            interval_over_trees(value, draws, margin) if over_trees else interval(draws)
+            interval_over_trees(value, draws, margins) if over_trees else interval(draws)
         )
 
     rows = []
@@ -186,7 +187,7 @@ def _model_table(fit: Fits, drawn: dict[Any, Floats], *, over_trees: bool) -> pd
         row = {"model": name, **_estimate("r2", r2, bounds(r2, drawn[name]).clip(0, 1))}
         row["rmse"] = np.sqrt(_mean(misses**2))
         if name == "bayes_basic":
-            logs = bounds(np.log(fit.beta[0]), np.log(drawn["beta"]), np.log(_TREE_MARGIN))
+            logs = bounds(np.log(fit.beta[0]), np.log(drawn["beta"]), np.log(_TREE_MARGINS))
             row |= _estimate("beta", fit.beta[0], np.exp(logs).clip(*BETA_RANGE))
         rows.append(row)
     return pd.DataFrame(rows)

@@ -139,7 +139,7 @@ class Term:
         (own,) = self.factors
         found = []
         for other in others:
-            if other is not own and self._goes_with(other, comparison.kind):
+            if other is not own and other.levels and self._goes_with(other, comparison.kind):
                 test = self._holding(other, comparison)
                 # A factor that only subdivides this one, or groups it, is no rival to it.
                 if test or len(other.levels) == len(own.levels):
@@ -203,7 +203,7 @@ class Term:
             *cell, estimates, test, int((has > 0).sum()), design, len(contrast), pairs
         )
         if self.by_person is not None:
-            ranks = pd.Series(self.by_person).rank().to_numpy()
+            ranks = pd.Series(self.by_person).rank().to_numpy(np.float64)
             found.p_by_rank = float(tested(scores, contrast, ranks).p)
         return found
 
