@@ -64,8 +64,8 @@ def admission(
 
 def may_reopen(connection: sa.Connection, row: Any, study: Study) -> bool:
     """Whether a newcomer to a full study may be replacing someone whose hold has yet to lapse."""
-    places_left = row.target > slots.finishers(connection, row.name)
-    return bool(places_left) and study.settings.recruitment.replaces_dropouts
+    is_reached = slots.finishers(connection, row.name) >= row.target
+    return study.settings.recruitment.replaces_dropouts and not is_reached
 
 
 def reception(
