@@ -134,8 +134,14 @@ def test_what_the_editor_publishes_restores_and_archives_holds_on_every_server(
         set_key(folder, "title", f'"{name}"')
         from_editor(here, folder)
         assert title() == name
+    under_way = Visitor(there, "ours")
+    under_way.enrol()
+    under_way.answer(under_way.steps[:3])
     assert here.act(restore, "ours", 1).consequences[0].startswith("Newcomers get version 1")
     assert title() == "One"
+    under_way.server = here
+    assert under_way.enrol()[1]["title"] == "Two"
+    assert under_way.finish()["completion"]
     assert prepare(here.location, ()).versions == {"classic": 1, "ours": 1}
     with pytest.raises(InputError, match="comes from the editor"):
         prepare(here.location, (str(folder),))

@@ -70,6 +70,7 @@ def test_any_token(server, token):
             | anything,
             "version": numbers,
             "unsent_tokens": st.lists(text | st.just("ab" * 16), max_size=2),
+            "left_tokens": st.lists(text | st.just("ab" * 16), max_size=2),
             "device": st.dictionaries(st.sampled_from(["width", "touch", "automated"]), anything),
         },
     ),
