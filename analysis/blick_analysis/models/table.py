@@ -9,7 +9,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
 from scipy.sparse import csr_array
 
 from blick_analysis.arrays import Booleans, Floats, Integers
@@ -17,7 +16,7 @@ from blick_analysis.formats.taxonomy import MATCHES
 from blick_analysis.models.answering import Answering
 from blick_analysis.models.lapses import LAPSES, log_rough_fit
 from blick_analysis.models.matches import Matches
-from blick_analysis.models.responses import Responses
+from blick_analysis.models.responses import Responses, groups
 
 LABEL = "Table of rates (no theory)"
 _ROUNDS = 20
@@ -136,17 +135,23 @@ class _Options:
         responses = self.responses
         usual = np.append(np.ones(self._reasoned), np.full(len(LAPSES), 0.2))
         rough = self._scaled(log_rough_fit(self._hits, self._meant, *self._sizes))[0]
-        credit = _normalised(usual * rough)[responses.pattern]
+        credit = _normalised(usual * rough)
         same_kind = (
             responses.participant * len(self.matches.kinds) + self.matches.kind[responses.pattern]
         )
-        return _before(credit, same_kind), _before(credit, responses.participant)
+        return _before(credit, responses.pattern, same_kind), _before(
+            credit, responses.pattern, responses.participant
+        )
 
 
-def _before(values: Floats, group: Integers) -> Floats:
-    """The sum of the earlier rows in each row's group."""
-    sums = pd.DataFrame(values).groupby(group).cumsum().to_numpy()
-    return np.asarray((sums - values).clip(0))
+def _before(credit: Floats, pattern: Integers, group: Integers) -> Floats:
+    """For each trial, the summed credit of the earlier trials in its group."""
+    sums, order = np.zeros((len(group), credit.shape[1])), np.argsort(group, kind="stable")
+    place = np.arange(len(group)) - np.searchsorted(group[order], group[order])
+    for now in groups(place)[1:]:
+        earlier = order[now - 1]
+        sums[order[now]] = sums[earlier] + credit[pattern[earlier]]
+    return sums
 
 
 def _normalised(weights: Floats) -> Floats:
