@@ -75,6 +75,12 @@ def test_a_copy_that_sqlite_left_within_a_page_goes_too(site):
     assert list(app.location.data.iterdir()) == [app.database.file]
 
 
+def test_a_labs_own_hidden_folder_is_not_taken_for_scratch(site, tmp_path):
+    (own := tmp_path / ".blick-data" / "work").mkdir(parents=True)
+    site("children").export()
+    assert own.exists()
+
+
 def test_a_killed_export_leaves_nothing_to_publish_and_its_scratch_is_removed(
     site, tmp_path, monkeypatch
 ):

@@ -8,7 +8,8 @@ from pathlib import Path
 
 from filelock import FileLock
 
-PREFIX = ".blick-"
+# Whatever has such a name may be deleted, so it must be one that nobody would choose.
+PREFIX = ".blick-scratch-"
 
 
 @contextmanager
@@ -25,7 +26,7 @@ def scratch_folder(parent: Path | None = None) -> Iterator[Path]:
 
 def remove_abandoned(parent: Path | None = None) -> None:
     """A folder gets its contents only once it is locked, and the lock ends with its process."""
-    for work in list(Path(parent or tempfile.gettempdir()).glob(f"{PREFIX}*/*/")):
+    for work in list(Path(parent or tempfile.gettempdir()).glob(f"{PREFIX}*/work")):
         with suppress(OSError):  # It is in use, or is another user's.
             with FileLock(work.parent / "lock", blocking=False):
                 pass
