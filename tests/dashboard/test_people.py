@@ -123,7 +123,7 @@ def test_a_resume_link_carries_on_the_run_and_a_reload_issues_no_other(desk):
     assert token not in colleague.post(f"{admin.home}{person}/resume-link").text
 
 
-def test_a_study_that_is_not_served_says_so_and_issues_no_link(desk):
+def test_a_study_that_is_not_served_says_so_and_lets_its_people_finish(desk):
     earlier = desk("children")
     starter(earlier.site, 5)
     admin, person = desk("sentences"), f"/participants/{earlier.site.people()[0].code}"
@@ -131,10 +131,12 @@ def test_a_study_that_is_not_served_says_so_and_issues_no_link(desk):
     for path in ("", person, "/projector"):
         page = admin.page(path)
         assert "This study is not served" in text(page)
-        assert not page.xpath("//form[contains(@action, 'resume-link')] | //*[@id='link']")
-    admin.act(f"{person}/resume-link")
-    assert "no resume link was issued" in text(admin.page(person))
-    assert rows(admin.page("/log")) == []
+        assert not page.xpath("//*[@id='link']")
+    assert admin.page(person).xpath("//form[contains(@action, 'resume-link')]")
+    page = lxml.html.fromstring(admin.post(f"{admin.home}{person}/resume-link").text)
+    _, token = page.get_element_by_id("resume-link").value.split("#token=")
+    assert admin.site.get("/s/children").status_code == 200
+    assert Visitor(admin.site, "children", token=token).finish()["completion"]
 
 
 def test_deletion_and_withdrawal_leave_only_a_code_in_the_log(desk, either_database):

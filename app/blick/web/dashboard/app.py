@@ -16,7 +16,7 @@ from blick.participation.refusals import RefusalError
 from blick.participation.runs import Store
 from blick.web.api import database_failed
 from blick.web.config import ServerConfig
-from blick.web.dashboard import context, links, login, payments, report, uploads, wording
+from blick.web.dashboard import context, links, login, uploads, wording
 from blick.web.dashboard.heatmap import heatmap
 from blick.web.dashboard.sections import BLUEPRINTS
 from blick.web.pages import TEMPLATES
@@ -69,7 +69,7 @@ def create_dashboard(config: ServerConfig, store: Store) -> Flask:
     for check in (login.require_login, uploads.allow_view_its_size, _refuse_null_characters):
         app.before_request(check)
     CSRFProtect(app)
-    for blueprint in dict.fromkeys([*BLUEPRINTS, payments.blueprint, report.blueprint]):
+    for blueprint in BLUEPRINTS:
         app.register_blueprint(blueprint)
     app.after_request(_add_headers)
     _explain_errors(app)

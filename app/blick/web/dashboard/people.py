@@ -15,7 +15,6 @@ from blick.schedule.steps.view import Entry
 from blick.study.cells import cells
 from blick.web.dashboard import links, login
 from blick.web.dashboard.context import acting_on, looking_at, page_cursor, services
-from blick_analysis.formats.errors import InputError
 from blick_analysis.formats.taxonomy import LEVELS
 
 GONE = "There is no such participant. They may have withdrawn or been deleted."
@@ -65,11 +64,7 @@ def include(name: str, code: str) -> ResponseReturnValue:
 
 @blueprint.post("/<code>/resume-link")
 def resume_link(name: str, code: str) -> ResponseReturnValue:
-    with looking_at(name) as (_, subject):
-        served = subject.served
     with acting_on(name) as experimenter:
-        if not served:
-            raise InputError("This study is not served, so no resume link was issued.")
         # The same for the whole login, so that a reload or a second click issues no other.
         token = login.secret_for(f"resume {code}")
         experimenter.issue_resume_token(_still_here(name, code), token)
