@@ -21,7 +21,7 @@ ON_DATA = (
     "export payments.csv --format payments",
     "backup backup.db",
     "restore backup.db --data restored",
-    "rescue rescued",
+    "rescue --data restored",
     "account add colleague",
     "simulate --out simulated --participants {people}",
     "fit simulated --out report",

@@ -9,6 +9,7 @@ import pytest
 from click.testing import CliRunner
 
 from blick.cli import main
+from blick.rescue import rescuing
 from blick.storage.backups import back_up
 from blick.storage.location import Location
 from blick.web.startup import prepare
@@ -22,9 +23,11 @@ PEOPLE = 8
 
 @pytest.fixture(scope="module")
 def sound(tmp_path_factory):
-    app = Site(tmp_path_factory.mktemp("sound"), ["classic"])
-    for _ in range(PEOPLE):
-        Visitor(app).finish()
+    folder = tmp_path_factory.mktemp("sound")
+    prepare(Location(folder / "data"), ())
+    app = Site(folder, ["classic"])
+    for number in range(PEOPLE):
+        Visitor(app, params={"id": f"person {number}"}).finish()
     app.database.close()
     return app.database.file
 
@@ -50,85 +53,108 @@ def blick(*arguments):
     return CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
 
 
+def rescue(data, *options):
+    return blick("rescue", "--data", data, *options).output
+
+
+def everything(file, table):
+    return rows(file, f"SELECT * FROM {table} ORDER BY 1, 2, 3")
+
+
 @pytest.mark.parametrize("places", [[9], [0, 12, -1]], ids=str)
-def test_damage_is_named_and_only_the_bad_pages_rows_are_lost(sound, tmp_path, places):
-    data, new = tmp_path / "data", tmp_path / "new"
+def test_the_messages_lead_to_a_running_study_that_lacks_only_the_bad_pages(
+    sound, tmp_path, places
+):
+    data = tmp_path / "data"
     lost = damage(sound, data, "responses", places)
     before = (data / "blick.db").read_bytes()
     with pytest.raises(InputError, match=r"is damaged.*blick rescue"):
         prepare(Location(data), ())
     for command in ("export", "backup"):
         assert "blick rescue" in blick(command, tmp_path / command, "--data", data).output
+    assert "again with --no-backup" in rescue(data)
+    assert [file.read_bytes() for file in data.iterdir()] == [before]
 
-    said = blick("rescue", new, "--data", data).output
-    assert "may lack rows: responses." in said
-    assert (data / "blick.db").read_bytes() == before
-    everything, rescued = (
-        set(rows(f, "SELECT * FROM responses")) for f in (sound, new / "blick.db")
-    )
-    assert rescued < everything
-    assert len(everything - rescued) == lost
+    said = rescue(data, "--no-backup")
+    assert [file.read_bytes() for file in data.glob("damaged-*")] == [before]
+    all_of_them, rescued = (set(everything(f, "responses")) for f in (sound, data / "blick.db"))
+    assert rescued < all_of_them
+    assert len(all_of_them - rescued) == lost
 
-    assert blick("export", tmp_path / "out", "--data", new).exit_code == 0
+    assert prepare(Location(data), ()).versions == {"classic": 1}
+    assert blick("export", tmp_path / "out", "--data", data).exit_code == 0
     short = [p for p in read_csv(tmp_path / "out/participants.csv") if p["status"] != "finished"]
     assert f"some answers lost: {len(short)} participant" in said
-    assert "never overwrites" in blick("rescue", new, "--data", data).output
+    counts = "SELECT tally ->> 'finished', (SELECT sum(filled) FROM slots) FROM studies"
+    assert rows(data / "blick.db", counts) == [(PEOPLE - len(short),) * 2]
 
 
 @pytest.mark.parametrize(
-    "table", ["studies", "plans", "tokens", "slots", "alembic_version", "ix_tokens_participant"]
+    ("table", "kind"),
+    [
+        *((table, "leaf") for table in ("studies", "versions", "plans", "slots", "assets")),
+        *((table, "leaf") for table in ("version_files", "alembic_version")),
+        *((table, "internal") for table in ("plans", "sqlite_schema")),
+        ("versions", "overflow"),
+        ("assets", "overflow"),
+    ],
 )
-def test_the_study_goes_on_whichever_table_was_hit(sound, site, tmp_path, table):
-    held = damage(sound, tmp_path / "damaged", table, [0])
-    said = blick("rescue", tmp_path / "data", "--data", tmp_path / "damaged").output
-    kept = PEOPLE - held if table == "plans" else PEOPLE
-    assert f"Rescued {kept} participant" in said
-    assert (f"Lost: {held} participant" in said) == (table == "plans")
+def test_whichever_other_page_is_hit_the_study_goes_on_with_everyone(
+    sound, site, tmp_path, table, kind
+):
+    data = tmp_path / "data"
+    blick("export", tmp_path / "export", "--data", sound.parent)
+    damage(sound, data, table, [-1], kind)
+    with pytest.raises(InputError, match="blick rescue"):
+        prepare(Location(data), ())
+    assert ("Paused" in rescue(data, "--no-backup")) == (table == "studies")
+    for name in ("participants", "responses", "slots", "assets", "pair_counts"):
+        assert everything(data / "blick.db", name) == everything(sound, name), name
+    assert prepare(Location(data), ()).versions == {"classic": 1}
     app = site()
     app.set(state="open")
     Visitor(app).finish()
-    assert len(read_csv(app.export() / "participants.csv")) == kept + 1
+    assert len(read_csv(app.export() / "participants.csv")) == PEOPLE + 1
 
 
-@pytest.mark.parametrize(
-    ("table", "kind", "backup"),
-    [
-        ("plans", "internal", False),
-        ("assets", "internal", False),
-        ("sqlite_schema", "internal", False),
-        ("versions", "overflow", True),
-        ("participants", "leaf", True),
-        ("responses", "internal", True),
-    ],
-)
-def test_rows_below_a_lost_page_or_in_a_backup_all_come_back(sound, tmp_path, table, kind, backup):
+def test_people_whose_own_rows_are_lost_keep_their_answers_conditions_and_ids(sound, tmp_path):
+    data = tmp_path / "data"
+    damage(sound, data, "participants", [0])
+    assert f"inferred: {PEOPLE} participants" in rescue(data, "--no-backup")
+    known = "SELECT id, code, version, slot, conditions, recruiter_id, steps_saved"
+    for query in (f"{known} FROM participants", "SELECT * FROM responses", "SELECT * FROM slots"):
+        assert rows(data / "blick.db", query) == rows(sound, query)
+
+
+@pytest.mark.parametrize(("table", "kind"), [("participants", "leaf"), ("responses", "internal")])
+def test_a_backup_fills_the_holes(sound, tmp_path, table, kind):
     damage(sound, tmp_path / "data", table, [0], kind)
-    options = ["--backup", sound] if backup else []
-    done = blick("rescue", tmp_path / "new", "--data", tmp_path / "data", *options)
-    assert (done.exit_code, "Lost" in done.output) == (0, False)
-    for name in ("versions", "assets", "participants", "plans", "responses"):
-        query = f"SELECT * FROM {name} ORDER BY 1, 2"
-        assert rows(tmp_path / "new/blick.db", query) == rows(sound, query), name
+    assert f"Rescued {PEOPLE} participants" in rescue(tmp_path / "data", "--backup", sound)
+    assert everything(tmp_path / "data/blick.db", table) == everything(sound, table)
 
 
-def test_the_log_is_rescued_too_and_a_backup_brings_back_nobody_who_withdrew(site, tmp_path):
-    app = site()
-    stays, leaves = Visitor(app), Visitor(app)
+def test_a_database_in_use_is_left_alone_and_a_killed_servers_log_is_rescued(
+    serve, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(rescuing, "WAIT_SECONDS", 0)
+    server = serve("children")
+    stays, leaves = Visitor(server, "children"), Visitor(server, "children")
     stays.finish()
     leaves.finish()
-    back_up(app.location, tmp_path / "backup.db")
+    back_up(Location(server.data), tmp_path / "backup.db")
     leaves.withdraw()
-    Visitor(app).finish()
-    said = blick("rescue", tmp_path / "whole", "--data", app.location.data).output
-    assert said.startswith("Rescued 2 participants")
-    damage(tmp_path / "whole/blick.db", tmp_path / "damaged", "participants", [0])
-    options = ["--data", tmp_path / "damaged", "--backup", tmp_path / "backup.db"]
-    said = blick("rescue", tmp_path / "new", *options).output
-    assert said.startswith("Rescued 1 participant ")
-    assert "Lost: 1 participant," in said
+    assert "Stop blick" in rescue(server.data)
+    Visitor(server, "children").finish()
+    server.kill()
+    assert rescue(server.data).startswith("Rescued 2 participants")
+    damage(server.data / "blick.db", tmp_path / "damaged", "participants", [0])
+    said = rescue(tmp_path / "damaged", "--backup", tmp_path / "backup.db")
+    assert said.startswith("Rescued 2 participants"), "Whoever withdrew must not come back."
+    assert "inferred: 1 participant " in said
 
 
-def test_a_file_of_noise_gets_a_message_and_no_database(tmp_path):
+def test_a_file_of_noise_gets_a_message_and_is_left_as_it_is(tmp_path):
     (tmp_path / "blick.db").write_bytes(random.Random(0).randbytes(300 * PAGE_BYTES))
-    assert "Nothing of blick's" in blick("rescue", tmp_path / "new", "--data", tmp_path).output
-    assert not list(tmp_path.glob("new/*"))
+    assert "Nothing of blick's" in rescue(tmp_path)
+    assert "Use another" in blick("restore", tmp_path / "blick.db", "--data", tmp_path).output
+    assert list(tmp_path.iterdir()) == [tmp_path / "blick.db"]

@@ -7,19 +7,18 @@ from blick.storage.location import Location
 
 
 @click.command()
-@click.argument("folder", type=click.Path(file_okay=False, path_type=Path))
 @click.option(
     "--backup",
     type=click.Path(exists=True, dir_okay=False, path_type=Path),
     help="Take what cannot be read from this backup, as far as it has it.",
 )
+@click.option("--no-backup", is_flag=True, help="Go ahead without one, even if something is lost.")
 @location_options
-def rescue(folder: Path, backup: Path | None, location: Location) -> None:
-    """Copy all that can be read of a damaged database into a new data folder.
+def rescue(backup: Path | None, no_backup: bool, location: Location) -> None:
+    """Replace a damaged database by all that can still be read of it.
 
-    The damaged one is left as it is. Afterwards give FOLDER as --data, or put it in the old
-    folder's place.
+    The damaged file is kept beside the new one. Stop the server first.
     """
-    from blick.storage import rescue
+    from blick.rescue import rescuing
 
-    click.echo("\n".join(rescue.rescue(location, folder, backup)))
+    click.echo("\n".join(rescuing.rescue(location, backup, no_backup or backup is not None)))

@@ -34,13 +34,12 @@ def check_export_replaces(
     if not _is_taken(out):
         return
     about = _about(out)
-    # When the study was first served tells one database from another. Psych-DS has only the day.
-    same_start = notes["created_utc"].startswith(str(about.get("created_utc") or "never"))
-    if about.get("name") != study or not same_start:
-        raise InputError(
-            f"{out} already exists and is not an earlier export of {study} from this database. "
-            f"{NEW_NAME}"
-        )
+    stranger = InputError(
+        f"{out} already exists and is not an earlier export of {study} from this database. "
+        f"{NEW_NAME}"
+    )
+    if about.get("name") != study:
+        raise stranger
     try:
         exported, erased_then = _steps_saved(out), sum(int(about[why]) for why in ERASED)
     except (InputError, ValueError, LookupError, TypeError) as error:
@@ -49,6 +48,11 @@ def check_export_replaces(
         ) from error
     query = sa.select(participants.c.code, participants.c.steps_saved).filter_by(study=study)
     stored = {row.code: row.steps_saved for row in connection.execute(query)}
+    # The same database has the same people, or first served the study at the same time.
+    # Psych-DS gives only the day.
+    same_start = str(notes["created_utc"]).startswith(str(about.get("created_utc") or "never"))
+    if not (same_start or exported.keys() & stored.keys()):
+        raise stranger
     hashes = set(connection.scalars(sa.select(erased.c.code_hash).filter_by(study=study)))
     fates = Counter(
         "unknown" if code not in stored else "behind" if stored[code] < steps else "kept"

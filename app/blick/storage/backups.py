@@ -8,10 +8,11 @@ from pathlib import Path
 import sqlalchemy as sa
 
 from blick.storage.copying import copy_to_postgresql, copy_to_sqlite, tables_of
+from blick.storage.damage import DamagedError, is_damaged
 from blick.storage.database import Database
 from blick.storage.file_guard import clear_stamp
 from blick.storage.location import Location
-from blick.storage.schema import alone, connected, is_damaged, opened, revision_of, upgrade
+from blick.storage.schema import alone, connected, opened, revision_of, upgrade
 from blick.storage.scratch import scratch_folder
 from blick_analysis.formats.errors import InputError
 from blick_analysis.formats.wording import count
@@ -23,6 +24,8 @@ def back_up(location: Location, out: Path) -> str:
         raise InputError(f"{out} already exists. Give a new name, so that no backup is lost.")
     with connected(location) as database:
         revision = revision_of(database)
+        if is_damaged(database):
+            raise DamagedError.of(database)
         with new_file(out) as file:
             if database.is_sqlite:
                 _copy_file(database, file)
@@ -40,10 +43,10 @@ def back_up(location: Location, out: Path) -> str:
 
 def restore(file: Path, location: Location) -> str:
     """Fill a new database, wholly or not at all, and say what it holds and where it is."""
-    revision = check_sound(file)
+    revision = _check_sound(file)
     with connected(file) as backup:
         if target := Database(location).file:
-            check_vacant(target, "Give a new folder as --data, or move the old one away.")
+            _check_vacant(target)
             with new_file(target) as new:
                 _copy_file(backup, new)
         else:
@@ -61,20 +64,23 @@ def _fill_postgresql(backup: Database, revision: str | None, location: Location)
         copy_to_postgresql(source, target)
 
 
-def check_sound(file: Path) -> str | None:
+def _check_sound(file: Path) -> str | None:
     """Refuses anything but a whole backup, and gives its revision."""
-    with connected(file) as backup:
-        revision = revision_of(backup)
-        if is_damaged(backup):
-            raise InputError(f"{file} is damaged. Use another backup.")
+    try:
+        with connected(file) as backup:
+            revision = revision_of(backup)
+            if is_damaged(backup):
+                raise DamagedError.of(backup)
+    except DamagedError as error:
+        raise InputError(f"{file} is damaged, or is not a database. Use another backup.") from error
     return revision
 
 
-def check_vacant(file: Path, advice: str) -> None:
+def _check_vacant(file: Path) -> None:
     # A log left by another database would be played into this one.
     for old in (file, Path(f"{file}-wal")):
         if old.exists():
-            raise _occupied(old, advice)
+            raise _occupied(old, "Give a new folder as --data, or move the old one away.")
 
 
 def _occupied(place: object, advice: str) -> InputError:

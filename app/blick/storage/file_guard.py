@@ -21,8 +21,8 @@ class LostFileError(sa.exc.OperationalError):
     def __init__(self, file: str, fate: str) -> None:
         cause = OSError(
             f"{file} was {fate} while in use. NO ANSWERS ARE BEING SAVED: participants' browsers "
-            "keep them until they can be. Put the data folder back, or stop blick, restore a "
-            "backup and start it again."
+            "keep them until they can be. If you moved the data folder, move it back. If a sync "
+            "tool rewrote it, restart blick. Otherwise stop blick, restore a backup and start it."
         )
         super().__init__(None, None, cause)
 
@@ -91,7 +91,8 @@ class FileGuard:
 
     def _stamp_without_log(self) -> Stamp:
         # Through SQLite, since closing a file of our own would drop this process's locks on it.
-        with closing(sqlite3.connect(sqlite_uri(self._file, "immutable=1"), uri=True)) as alone:
+        uri = sqlite_uri(self._file, "mode=rw&immutable=1")
+        with closing(sqlite3.connect(uri, uri=True)) as alone:
             # Amid a checkpoint the header can promise more pages than the file has yet.
             alone.execute("PRAGMA writable_schema=ON")
             return _stamp_of(alone)

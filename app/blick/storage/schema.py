@@ -7,13 +7,13 @@ from pathlib import Path
 
 import sqlalchemy as sa
 
+from blick.storage.damage import DAMAGE_ERRORS, DamagedError, is_damaged
 from blick.storage.database import FAILURES, Database
 from blick.storage.location import Location
 from blick_analysis.formats.errors import InputError
 
 MIGRATIONS = files("blick_migrations")
 REVISION_TABLE = "alembic_version"
-DAMAGE = ("SQLITE_CORRUPT", "SQLITE_CORRUPT_INDEX", "SQLITE_NOTADB")
 START_UP_LOCK = 0x626C69636B
 
 
@@ -27,9 +27,9 @@ def revisions() -> list[str]:
 def opened(location: Location, *, create: bool = False) -> Iterator[Database]:
     """The migrated database, for one command. `create` is for a server, which will add to it."""
     with connected(location, create=create) as database:
-        if create and is_damaged(database):
-            raise _damaged(database)
         found = revision_of(database, may_be_empty=create)
+        if create and found and is_damaged(database):
+            raise DamagedError.of(database)
         database.use_write_ahead_log()
         if found != revisions()[-1]:
             with alone(database) as connection:
@@ -52,26 +52,10 @@ def connected(location: Location | Path, *, create: bool = False) -> Iterator[Da
         try:
             yield database
         except FAILURES as error:
-            if getattr(getattr(error, "orig", None), "sqlite_errorname", "") in DAMAGE:
-                raise _damaged(database) from error
+            if getattr(getattr(error, "orig", None), "sqlite_errorname", "") in DAMAGE_ERRORS:
+                raise DamagedError.of(database) from error
             cause = " ".join(str(getattr(error, "orig", error)).split())
             raise InputError(f"The database {database} cannot be used: {cause}") from error
-
-
-def is_damaged(database: Database) -> bool:
-    """Reads the whole of a SQLite file. PostgreSQL is its administrator's to check."""
-    if not database.is_sqlite:
-        return False
-    with database.read() as connection:
-        return bool(connection.exec_driver_sql("PRAGMA quick_check(1)").scalar() != "ok")
-
-
-def _damaged(database: Database) -> InputError:
-    return InputError(
-        f"{database} is damaged, or is not a database. Keep it, with the files beside it. "
-        "`blick rescue NEW-FOLDER`, with the same --data, copies all that can still be read; "
-        "`blick restore` starts again from a backup."
-    )
 
 
 @contextmanager

@@ -1,12 +1,15 @@
 """Sorting the rows that are left in a damaged SQLite file into their tables."""
 
-import sqlite3
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from itertools import groupby
 from typing import Any
 
 import sqlalchemy as sa
 
-from blick.storage.sqlite_pages import Pages, Row
+from blick.rescue.sqlite_pages import Pages, Row, Value
+
+# The indexed values, by the id of their row.
+IndexEntries = dict[Value, list[Value]]
 
 _KINDS: list[tuple[Any, tuple[type, ...]]] = [
     (sa.Integer | sa.Boolean, (int,)),
@@ -14,6 +17,14 @@ _KINDS: list[tuple[Any, tuple[type, ...]]] = [
     (sa.String, (str,)),
     (object, (str, int, float)),
 ]
+
+
+@dataclass
+class Salvaged:
+    # The tables that may lack rows.
+    holed: set[str]
+    rows: int = 0
+    indexes: dict[str, IndexEntries] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -37,11 +48,13 @@ class _Layout:
             and all(map(_can_hold, self.columns, self.values(row)))
         )
 
-    def insert(self, target: sqlite3.Connection, row: Row) -> None:
-        names = ", ".join(f'"{column.name}"' for column in self.columns[: len(row.values)])
-        marks = ", ".join("?" * len(row.values))
-        statement = f'INSERT OR IGNORE INTO "{self.name}" ({names}) VALUES ({marks})'
-        target.execute(statement, self.values(row))
+    def insert(self, target: sa.Connection, rows: list[Row]) -> int:
+        for width, alike in groupby(map(self.values, rows), len):
+            names = ", ".join(f'"{column.name}"' for column in self.columns[:width])
+            marks = ", ".join("?" * width)
+            statement = f'INSERT OR IGNORE INTO "{self.name}" ({names}) VALUES ({marks})'
+            target.exec_driver_sql(statement, list(map(tuple, alike)))
+        return len(rows)
 
 
 def roots_in(pages: Pages) -> dict[str, int]:
@@ -51,30 +64,33 @@ def roots_in(pages: Pages) -> dict[str, int]:
 
 
 def salvage(
-    pages: Pages, roots: dict[str, int], tables: list[sa.Table], target: sqlite3.Connection
-) -> list[str]:
-    """Fill the target's tables, and name those that may lack rows."""
+    pages: Pages, roots: dict[str, int], tables: list[sa.Table], target: sa.Connection
+) -> Salvaged:
+    """Fill the target's tables."""
     layouts = {table.name: _layout(table, target) for table in tables}
-    holed = set(layouts.keys() - roots.keys())
+    found = Salvaged(holed=layouts.keys() - roots.keys())
     for name, root in roots.items():
         for page in pages.tree(root):
             if layout := layouts.get(name):
                 sound = list(filter(layout.fits, page.rows))
-                for row in sound:
-                    layout.insert(target, row)
+                found.rows += layout.insert(target, sound)
                 if not page.whole or len(sound) < len(page.rows):
-                    holed.add(name)
+                    found.holed.add(name)
+            else:
+                entries = found.indexes.setdefault(name, {})
+                entries |= {row.values[-1]: row.values[:-1] for row in page.rows}
     # A row that is cut off from its table goes to the one damaged table whose shape it has.
-    candidates = [layouts[name] for name in holed]
+    candidates = [layouts[name] for name in found.holed]
     for row in pages.loose_rows():
         fitting = [c for c in candidates if len(c.columns) == len(row.values) and c.fits(row)]
         if len(fitting) == 1:
-            fitting[0].insert(target, row)
-    return sorted(holed)
+            found.rows += fitting[0].insert(target, [row])
+    return found
 
 
-def _layout(table: sa.Table, target: sqlite3.Connection) -> _Layout:
-    [(definition,)] = target.execute("SELECT sql FROM sqlite_master WHERE name = ?", (table.name,))
+def _layout(table: sa.Table, target: sa.Connection) -> _Layout:
+    query = "SELECT sql FROM sqlite_master WHERE name = ?"
+    definition = target.exec_driver_sql(query, (table.name,)).scalar_one()
     key, columns = list(table.primary_key), list(table.c)
     if "WITHOUT ROWID" in definition:
         return _Layout(table.name, key + [c for c in columns if not c.primary_key], False, None)
