@@ -26,7 +26,7 @@ from blick_analysis.estimation import Estimation
 from blick_analysis.planning import Assumptions, Goal, power_of
 from tests.support.real_power import cases, gaps
 
-EXPERIMENTS = 300
+EXPERIMENTS = 200
 
 
 def people() -> None:
@@ -39,12 +39,12 @@ def people() -> None:
 
 def experiments() -> None:
     print(f"experiments: how many of {EXPERIMENTS} reports find it, and the power that was planned")
-    ages = {"age_months:36": 0.2, "age_months:72": 0.7}
-    both = {"one-first,simultaneous": 0.7, "one-first,sequential": 0.2}
+    ages = {"age_months:36": 0.1, "age_months:72": 0.8}
+    both = {"one-first,simultaneous": 0.8, "one-first,sequential": 0.15}
     for name, size, by, stated, term, kind in (
-        ("sampling", 120, ["sampling"], {"learner": "adults"}, "sampling", "subordinate"),
-        ("children", 72, ["age_months"], {"rates": ages}, "age_months", "one"),
-        ("order-effects", 72, ["order", "timing"], {"rates": both}, "order:timing", "one"),
+        ("sampling", 40, ["sampling"], {"rates": {"learner": 0.45}}, "sampling", "subordinate"),
+        ("children", 48, ["age_months"], {"rates": ages}, "age_months", "one"),
+        ("order-effects", 40, ["order", "timing"], {"rates": both}, "order:timing", "one"),
     ):
         loaded, assumed = load_study(name), Assumptions(**stated)  # type: ignore[arg-type]
         expected = expected_people(loaded.study, assumed, by)

@@ -1,9 +1,13 @@
 """The report's norming section, against sums made by hand and SciPy's t interval."""
 
+import json
+
 import pandas as pd
 import pytest
+from click.testing import CliRunner
 from scipy import stats
 
+from blick.cli import main
 from blick_analysis import Dataset
 from blick_analysis.formats.taxonomy import Item
 from blick_analysis.norming import norming_of
@@ -92,3 +96,17 @@ def test_typed_text_stays_text():
     assert "&lt;script&gt;" in page
     assert "<b>" not in page
     assert list(norming.figures()) == ["name_agreement"]
+
+
+def test_a_simulated_norming_study_gives_its_report(tmp_path):
+    data, out = str(tmp_path / "data"), tmp_path / "report"
+    for command in (["simulate", "norming", "--out", data], ["fit", data, "--out", str(out)]):
+        assert CliRunner().invoke(main, command, catch_exceptions=False).exit_code == 0
+    norms = json.loads((out / "results.json").read_bytes())["norming"]
+    dalmatian = next(row for row in norms["name_agreement"] if row["object"] == "dalmatian-4")
+    assert (dalmatian["modal_name"], dalmatian["n"]) == ("dog", 36)
+    assert len({row["prompt"] for row in norms["typicality"]}) == 6
+    assert "Name agreement averaged" in (out / "report.html").read_text(encoding="utf-8")
+    for name in ("name_agreement", "typicality"):
+        assert b"<image" in (out / f"figures/{name}.svg").read_bytes()
+        assert (out / f"tables/{name}.csv").exists()

@@ -107,7 +107,7 @@ def _without_examples(table: pd.DataFrame) -> pd.DataFrame:
 
 def _language(study: dict[str, Any]) -> str:
     """That of the latest version. A data set that names none is taken to be in English."""
-    settings = [{}, *study.get("versions", [])][-1].get("settings")
+    settings = (study.get("versions") or [{}])[-1].get("settings")
     tag = settings.get("language", "en") if isinstance(settings, dict) else "en"
     return str(tag).lower().partition("-")[0]
 

@@ -44,7 +44,7 @@ def power_figure(panels: Mapping[str, Sequence[Curve]], goal: Goal) -> Figure:
 
 
 def _label(curve: Curve, needed: int | None) -> str:
-    size = curve.size + (f"; N = {needed:,}" if needed else "")
+    size = curve.size + (f"; N\N{NBSP}=\N{NBSP}{needed:,}" if needed else "")
     return "\n".join(fill(line, _LABEL_WIDTH) for line in (curve.case, size))
 
 

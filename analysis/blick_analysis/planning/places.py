@@ -76,7 +76,8 @@ def is_covariate(column: str, design: Design) -> bool:
 def _level(text: str, column: str | None, design: Design, option: str) -> tuple[str, str]:
     declared = {name: design.columns[name] for name in design.factors}
     usual = {column: design.columns[column]} if column else declared | {KIND: list(OPEN_KINDS)}
-    found = _holders(text, usual) or ([] if column else _holders(text, design.columns))
+    searched = [usual] if column else [usual, design.questions, design.columns]
+    found = next(filter(None, (_holders(text, columns) for columns in searched)), [])
     if len(found) == 1:
         return found[0]
     if found:

@@ -17,6 +17,7 @@ from blick_analysis.stats.effects import COINCIDENCE_CELLS, coincidence_d
 from blick_analysis.stats.trials import ExampleSet, Trials
 
 _FEWEST_AND_MOST = (6_000, 60_000)
+_FEW_CELLS = 4
 _TRIAL_BUDGET = 400_000  # in a pool; a study with very many gets a smaller one
 
 
@@ -66,8 +67,10 @@ def simulate_pool(design: Design, learner: Learner, seed: int) -> Pool:
     size = np.clip(_TRIAL_BUDGET * slots // max(len(design.open_trials), 1), *_FEWEST_AND_MOST)
     people, displays, counts = max(int(size) // slots, 1), [], []
     for number, (whole, counted) in enumerate(zip(design.slots, design.open_slots, strict=True)):
-        # The cells of a round get the same people, so that chance puts no difference between them.
-        rng = np.random.default_rng([seed, number // design.cells])
+        # A round's cells get the same people, so that chance puts no difference between them.
+        # With many cells, that would leave too few different people.
+        shared = design.cells if design.cells <= _FEW_CELLS else 1
+        rng = np.random.default_rng([seed, number // shared])
         # A threshold learner's choice of one object owes nothing to the others on offer.
         offered = counted if isinstance(learner, ThresholdLearner) else whole
         choices = zip(learner.choose(offered, people, rng), offered, counted, strict=True)

@@ -6,10 +6,11 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+import pandas as pd
 from tqdm import tqdm
 
 from blick_analysis.formats.errors import InputError
-from blick_analysis.formats.wording import count, listing
+from blick_analysis.formats.wording import count, defined, listing
 from blick_analysis.planning import adults
 from blick_analysis.planning.comparisons import AFTER, coincidence, coincidence_scores, family_of
 from blick_analysis.planning.design import ONE, Design
@@ -44,9 +45,7 @@ def power_of(
     asking = _Asking(design, population, experiments, seed)
     parts = [asking.effect()] if asking.has_coincidence else []
     families = [by] if by else [[name] for name in {**design.factors, **population.answers}]
-    found = (
-        asking.comparison(f) for f in tqdm(families, "Power", leave=False, disable=not progress)
-    )
+    found = map(asking.comparison, tqdm(families, "Power", leave=False, disable=not progress))
     compared = {tuple(f): part for f, part in zip(families, found, strict=True) if part}
     if by and not compared:
         raise InputError(f"No like trials differ in {listing(by)}, so nothing can be compared.")
@@ -86,14 +85,10 @@ class _Asking:
         kinds = Place().kinds(self.design)
         places = [Place().in_cell(k, self.design) if kinds[1:] else Place() for k in kinds]
         rates = {AFTER[k]: self.pool.rates(place) for k, place in zip(kinds, places, strict=True)}
-        each = (
-            f"{np.nanmean(r):.0%} {after} (SD {np.nanstd(r):.0%})" for after, r in rates.items()
-        )
+        each = (f"{np.nanmean(v):.0%} {at} (SD {np.nanstd(v):.0%})" for at, v in rates.items())
         yield f"  People choose basic-level matches: {listing(each)}."
-        both = np.column_stack(list(rates.values()))
-        both = both[~np.isnan(both).any(axis=1)]
-        if kinds[1:] and len(both) and both.std(axis=0).all():
-            yield f"  A person's two rates correlate at r = {np.corrcoef(both.T)[0, 1]:z.2f}."
+        if kinds[1:] and defined(r := pd.DataFrame(rates).corr().iloc[0, 1]):
+            yield f"  A person's two rates correlate at r = {r:z.2f}."
         if self.population.facts["learner"] == "adults":
             yield f"  Rates that you did not state follow the adults of {adults.SOURCES}."
         else:
@@ -107,9 +102,8 @@ class _Asking:
         scores = self.coincidence.scores
         if without := self._pool_with(coincidence_of(0, Place(), ONE, self.design, NULL)):
             null = coincidence_scores(without, self.design)
-            for assumption, one_in in (
-                _SMALLER_EFFECTS.items() if self.coincidence.has_effect else ()
-            ):
+            smaller = _SMALLER_EFFECTS if self.coincidence.has_effect else {}
+            for assumption, one_in in smaller.items():
                 shows_it = np.arange(len(scores))[:, None, None] % one_in == 0
                 mixed = coincidence(np.where(shows_it, scores, null))
                 curves += self.experiments.curves([mixed], assumption)
