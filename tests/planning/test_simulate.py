@@ -122,7 +122,7 @@ def test_only_a_simulation_is_overwritten(name, simulate, blick, tmp_path):
         ("sampling --effect 0.5", "write --effect sampling=0.5"),
         ("sampling --rate one=0.5", "no such trial"),
         ("sampling --rate teacher=40", "not in the range"),
-        ("sampling --rate teacher=1", "the rate can be from 0.01 to 0.95"),
+        ("sampling --rate teacher=1", "the rate can be from 0.01 to 0.9"),
         ("sampling --rate teacher,learner=0.2", "two levels of sampling"),
         ("sampling --rate 0.2 --rate teacher=0.5 --rate learner=0.5", "cannot all hold"),
         ("children --rate age_months:40=0.2", "the lowest and the highest age_months"),

@@ -2,12 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from math import ceil
 from typing import NamedTuple
 
 import numpy as np
 from scipy.special import ndtr, ndtri
 
 from blick_analysis.arrays import Booleans, Floats, Integers
+from blick_analysis.planning.design import ROUNDS
 from blick_analysis.stats.contrasts import ALPHA, crossed, holm
 from blick_analysis.stats.terms import FEWEST_PEOPLE, tested
 
@@ -18,7 +20,7 @@ _NULL_PEOPLE = 100
 _NEARLY_ALWAYS = 0.99
 # Experiments are run at every so many times more people, and the curve is drawn finer.
 _TRIED_GROWTH, _DRAWN_GROWTH = 1.3, 1.03
-_PEOPLE_FOR_A_POINT, _PEOPLE_AT_ONCE = 600_000, 100_000
+_PEOPLE_FOR_A_POINT = 600_000
 # A difference counts as assumed if some 10,000 people would find it, and the pool's is no accident.
 _LEAST_WALD_FOR_A_PERSON, _LEAST_WALD = 8 / 10_000, 25
 
@@ -136,10 +138,11 @@ class Experiments:
         """In batches of runs: whether each test, and then each of their pairs, was significant."""
         each, alpha = len(family[0].scores) // self.slots, self.goal.alpha
         runs = min(self.goal.runs, max(_PEOPLE_FOR_A_POINT // size, 200))
-        at_once = max(_PEOPLE_AT_ONCE // size, 1)
-        for start in range(0, runs, at_once):
+        at_once = ceil(runs / ROUNDS)
+        for round_, start in enumerate(range(0, runs, at_once)):
             people = self.rng.integers(each, size=(min(at_once, runs - start), size))
-            people += np.arange(size) % self.slots * each
+            # Each batch starts a round later, so that no one stretch of slots decides the answer.
+            people += (round_ * self.cells + np.arange(size)) % self.slots * each
             main = _corrected(family, people) < alpha
             pairs = [
                 (_corrected(test.pairs, people) < alpha) & main[:, [place]]

@@ -87,7 +87,7 @@ class _Asking:
         rates = {AFTER[k]: self.pool.rates(place) for k, place in zip(kinds, places, strict=True)}
         each = (f"{np.nanmean(v):.0%} {at} (SD {np.nanstd(v):.0%})" for at, v in rates.items())
         yield f"  People choose basic-level matches: {listing(each)}."
-        if kinds[1:] and defined(r := pd.DataFrame(rates).corr().iloc[0, 1]):
+        if kinds[1:] and defined(r := pd.DataFrame(rates).corr().to_numpy()[0, 1]):
             yield f"  A person's two rates correlate at r = {r:z.2f}."
         if self.population.facts["learner"] == "adults":
             yield f"  Rates that you did not state follow the adults of {adults.SOURCES}."
