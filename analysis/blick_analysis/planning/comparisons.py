@@ -1,6 +1,7 @@
 """The tests that `fit` would make on a pool of people, each with words for what it should find."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -34,7 +35,8 @@ def coincidence(scores: Floats) -> Planned:
 
 def family_of(pool: Pool, design: Design, by: Sequence[str]) -> list[Planned]:
     """The main tests of `fit --by`, which are corrected together."""
-    trials, asked = pool.trials, list(map(column_name, by))
+    asked = list(map(column_name, by))
+    trials = replace(pool.trials, conditions=pool.trials.conditions.filter(asked))
     declared = [{"name": name, "levels": list(v)} for name, v in design.factors.items()]
     people = pd.DataFrame({"participant": trials.participants})
     factors = factors_of(trials, people, asked, {"factors": declared})
@@ -46,14 +48,15 @@ def family_of(pool: Pool, design: Design, by: Sequence[str]) -> list[Planned]:
 
 
 def _planned(term: Term, one: Comparison) -> Planned:
-    scores, levels = term.scores_of(one), [estimate.level for estimate in one.estimates]
+    scores = np.ascontiguousarray(term.scores_of(one))  # People are drawn from it many times.
+    levels = [estimate.level for estimate in one.estimates]
     names = [" with ".join(level) for level in levels]
     test = f"{term.name} {AFTER[one.kind]}" if one.kind in AFTER else term.name
     name = test if one.kind in AFTER else f"the effect's difference by {term.name}"
 
     def pairs() -> Iterator[Planned]:
         for pair in one.pairs:
-            both = scores[:, [names.index(level) for level in pair.levels]]
+            both = scores.take([names.index(level) for level in pair.levels], axis=1)
             against = " against ".join(pair.levels)
             size, d = _size(both, pair.levels)
             yield Planned(f"{test}, {against}", f"{name}, {against}", size, d, both, crossed(2))

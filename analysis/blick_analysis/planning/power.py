@@ -53,7 +53,7 @@ class Planned:
 
     def p(self, people: Integers) -> Floats:
         """For each row of people. All rows fill the same slots, and so have the same covariate."""
-        scores = self.scores[people]
+        scores = self.scores.take(people, axis=0)
         if (~np.isnan(scores[0])).sum(axis=0).min() < FEWEST_PEOPLE:
             return np.full(len(people), np.nan)
         covariate = None if self.covariate is None else self.covariate[people[0]]
