@@ -39,7 +39,9 @@ def draw(
         figures["name_agreement"] = _naming(shown, _pictures(dataset, [shown]))
     if scales:
         half = _MOST_RATED // 2
-        ends = [pd.concat([own[:half], own[half:].tail(half)]) for own in scales[:_MOST_SCALES]]
+        ends = [
+            pd.concat([means[:half], means[half:].tail(half)]) for means in scales[:_MOST_SCALES]
+        ]
         figures["typicality"] = _typicality(ends, _pictures(dataset, ends))
     return figures
 
@@ -62,12 +64,12 @@ def _naming(table: pd.DataFrame, pictures: Pictures) -> Figure:
     title = shortened(table["prompt"].iloc[0], 90) or "Name agreement"
     axes.text(0.08, -heading / 2, title, weight="bold", size=9, va="center")
     for row in range(rows):
-        own, y = table[row * _IN_A_ROW : (row + 1) * _IN_A_ROW], row * pitch
-        _strip(axes, own["object"].tolist(), pictures, (0, len(own), y + 1, y))
-        left = np.arange(len(own)) + 0.1
-        axes.hlines([y + top] * len(own), left, left + 0.8, LIGHT_GREY, linewidth=3)
-        axes.hlines([y + top] * len(own), left, left + 0.8 * own["share"], BLUE, linewidth=3)
-        for place, one in enumerate(own.to_dict("records")):
+        line, y = table[row * _IN_A_ROW : (row + 1) * _IN_A_ROW], row * pitch
+        _strip(axes, line["object"].tolist(), pictures, (0, len(line), y + 1, y))
+        left = np.arange(len(line)) + 0.1
+        axes.hlines([y + top] * len(line), left, left + 0.8, LIGHT_GREY, linewidth=3)
+        axes.hlines([y + top] * len(line), left, left + 0.8 * line["share"], BLUE, linewidth=3)
+        for place, one in enumerate(line.to_dict("records")):
             name = f"{shortened(one['modal_name'], 12)} {percent(one['share'])}"
             axes.text(place + 0.5, y + top + 0.22, name, ha="center", size=6.5, weight="bold")
             label = shortened(one["object"], 17)

@@ -37,8 +37,8 @@ def name_agreement(answers: pd.DataFrame, language: str) -> pd.DataFrame:
     spellings = {text: tidied(text, language) for text in first["text"].unique()}
     named = first.assign(name=first["text"].map(spellings)).query("name != ''")
     rows = [
-        (prompt, name, *_agreement(Counter(own)))
-        for (prompt, name), own in named.groupby(["prompt", "object"], observed=True)["name"]
+        (prompt, name, *_agreement(Counter(typed)))
+        for (prompt, name), typed in named.groupby(["prompt", "object"], observed=True)["name"]
     ]
     return pd.DataFrame(rows, columns=COLUMNS)
 

@@ -36,17 +36,17 @@ class Norming:
     def by_prompt(self) -> list[pd.DataFrame]:
         """The naming table's parts, each with the best agreed picture first."""
         ranked = self.naming.sort_values(["prompt", "share", "h"], ascending=[True, False, True])
-        return [own for _, own in ranked.groupby("prompt")]
+        return [table for _, table in ranked.groupby("prompt")]
 
     @property
     def by_scale(self) -> list[pd.DataFrame]:
-        return [own for _, own in self.typicality.groupby(SCALE)]
+        return [table for _, table in self.typicality.groupby(SCALE)]
 
     @property
     def findings(self) -> list[str]:
         prompts = self.by_prompt
-        sentences = [_naming(own, quoted=len(prompts) > 1) for own in prompts[:_MOST_TOLD]]
-        sentences += [_typicality(own) for own in self.by_scale[:_MOST_TOLD]]
+        sentences = [_naming(table, quoted=len(prompts) > 1) for table in prompts[:_MOST_TOLD]]
+        sentences += [_typicality(table) for table in self.by_scale[:_MOST_TOLD]]
         if untold := len(prompts[_MOST_TOLD:]) + len(self.by_scale[_MOST_TOLD:]):
             sentences.append(f"The section on norming has {count(untold, 'more question')}.")
         return sentences

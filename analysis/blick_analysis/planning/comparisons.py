@@ -74,7 +74,7 @@ def _size(scores: Floats, names: Sequence[str]) -> tuple[str, float]:
     """The words, and d if there are two levels."""
     if scores.shape[-1] == 2:
         values = [_coincidence_d(scores[:, at]) for at in range(len(names))]
-        words = [f"d = {d:z.2f} with {name}" for name, d in zip(names, values, strict=True)]
+        words = [f"d = {d:z.2f} for {name}" for name, d in zip(names, values, strict=True)]
         d = values[0] - values[-1]
         pair = f"d differs by {d:z.2f}"
     else:

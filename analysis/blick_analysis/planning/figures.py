@@ -22,8 +22,8 @@ def power_figure(panels: Mapping[str, Sequence[Curve]], goal: Goal) -> Figure:
     heights = [max(2.3, 0.5 + 0.5 * len(curves)) for curves in panels.values()]
     figure = new_figure(height=sum(heights))
     figure.subplots(len(panels), height_ratios=heights)
-    for axes, (title, own) in zip(figure.axes, panels.items(), strict=True):
-        real = [curve for curve in own if curve.assumption != NULL]
+    for axes, (title, curves) in zip(figure.axes, panels.items(), strict=True):
+        real = [curve for curve in curves if curve.assumption != NULL]
         for curve, colour, marker in zip(real, cycle(PALETTE), cycle(_MARKERS)):
             needed = curve.needed(goal.power)
             axes.plot(
@@ -34,7 +34,7 @@ def power_figure(panels: Mapping[str, Sequence[Curve]], goal: Goal) -> Figure:
                 markevery=(curve.participants == needed).tolist(),
                 label=_label(curve, needed),
             )
-        for curve in (curve for curve in own if curve.assumption == NULL):
+        for curve in (curve for curve in curves if curve.assumption == NULL):
             label = f"no effect: false positives at α = {goal.alpha:g}"
             axes.plot(curve.participants, curve.power, color=GREY, linestyle="--", label=label)
         _finish(axes, title, "Participants in all", "Power")

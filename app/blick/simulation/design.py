@@ -61,14 +61,16 @@ def rating_schemes(study: Study, pairs_each: Sequence[int] = ()) -> list[Scheme]
     if {"everyone", "first"} & set(levels):
         deal = partial(_dealt, study, "everyone")
         schemes.append(Scheme(f"{len(deal(0)):,} pairs each, as in this study", deal))
-    own = [min(study.settings.ratings.pairs_each, total)] * ("share" in levels)
+    in_study = [min(study.settings.ratings.pairs_each, total)] * ("share" in levels)
     shares = [max(total // share, 1) for share in _SHARES_OF_PAIRS]
-    others = pairs_each or [n for n in shares if not (own and isclose(n, own[0], rel_tol=0.2))]
-    for count in dict.fromkeys([*own, *sorted(others, reverse=True)]):
+    others = pairs_each or [
+        n for n in shares if not (in_study and isclose(n, in_study[0], rel_tol=0.2))
+    ]
+    for count in dict.fromkeys([*in_study, *sorted(others, reverse=True)]):
         ratings = study.settings.ratings.model_copy(update={"pairs_each": count})
         settings = study.settings.model_copy(update={"ratings": ratings})
         deal = partial(_dealt, study.model_copy(update={"settings": settings}), "share")
-        name = f"{count:,} pairs each" + ", as in this study" * (count in own)
+        name = f"{count:,} pairs each" + ", as in this study" * (count in in_study)
         schemes.append(Scheme(name, deal))
     return schemes
 
