@@ -6,7 +6,8 @@ import pytest
 from PIL import ExifTags, Image, ImageChops, ImageCms
 
 from blick.study.folders import BUILT_IN_FOLDER, StudyFolder, files_in
-from blick.study.media import publishable, read_picture
+from blick.study.media import read_picture
+from blick.study.stored_pictures import publishable
 from blick_analysis.formats.errors import InputError
 from blick_analysis.formats.pictures import thumbnail
 

@@ -72,7 +72,7 @@ def write_dataset(source: Source, folder: Path) -> Written:
             files[PARTICIPANTS_FILE].write(line_of(row))
             for stretch in stretches:
                 for file, cells in stretch.steps[0].rows(stretch):
-                    files[file].write(lines[person.version].of(file, person.code, cells))
+                    files[file].writelines(lines[person.version].of(file, person.code, cells))
             statuses[person.status] += 1
             saw[person.version] += 1
             simulated |= person.simulated

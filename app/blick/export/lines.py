@@ -7,7 +7,7 @@ of those texts and of whole numbers, with the commas between them, several times
 
 import csv
 import io
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from operator import itemgetter
 from typing import Any
 
@@ -29,36 +29,46 @@ def line_of(row: Iterable[Any]) -> bytes:
     return line.getvalue().encode()
 
 
-class _Quoted(dict[Any, Raw]):
+class _Quoted:
     """Each value as it stands in a line."""
 
     def __init__(self, exported_names: Mapping[str, str], texts_are_names: bool) -> None:
         self._exported, self._texts_are_names = exported_names, texts_are_names
+        self.known: dict[Any, Raw] = {}
 
-    def __missing__(self, value: Any) -> Raw:
-        if len(self) > _MOST_KEPT:
-            self.clear()
-        cell = value
-        if isinstance(value, tuple):
-            cell = escape("|".join(self._exported[name] for name in value))
-        elif isinstance(value, str):
-            cell = escape(self._exported[value] if self._texts_are_names else value)
-        # Alone on a line, an empty cell would get quotes.
-        quoted = self[value] = Raw(line_of(["", cell])[1 : -len(_END)])
-        return quoted
+    def one(self, value: Any) -> Raw:
+        if value not in self.known:
+            if len(self.known) > _MOST_KEPT:
+                self.known.clear()
+            cell = value
+            if isinstance(value, tuple):
+                cell = escape("|".join(self._exported[name] for name in value))
+            elif isinstance(value, str):
+                cell = escape(self._exported[value] if self._texts_are_names else value)
+            # Alone on a line, an empty cell would get quotes.
+            self.known[value] = Raw(line_of(["", cell])[1 : -len(_END)])
+        return self.known[value]
+
+    def several(self, values: list[Any]) -> Sequence[Raw]:
+        try:
+            return itemgetter(*values)(self.known)  # type: ignore[no-any-return]
+        except KeyError:
+            return [self.one(value) for value in values]
 
 
 class Lines:
     """For those who saw one version of a study. Each of these files begins with the participant."""
 
     def __init__(self, files: Files, exported_names: Mapping[str, str]) -> None:
-        self._quoted = {names: _Quoted(exported_names, names) for names in (False, True)}
+        quoted = {names: _Quoted(exported_names, names) for names in (False, True)}
+        self._text = quoted[False]
         self._columns = {
-            file: [(c.name, c.type == "integer", self._quoted[c.names]) for c in columns[1:]]
+            file: [(c.name, c.type == "integer", quoted[c.names]) for c in columns[1:]]
             for file, columns in files.items()
         }
 
-    def of(self, file: str, participant: str, cells: Cells) -> bytes:
+    def of(self, file: str, participant: str, cells: Cells) -> Iterable[bytes | memoryview]:
+        """The lines, in pieces."""
         # One line's items. Neighbouring cells that are the same in every row make one item.
         line: list[Any] = []
         same: list[Any] = []
@@ -66,22 +76,25 @@ class Lines:
         rows = 1
         for name, is_integer, quoted in self._columns[file]:
             value = cells.get(name)
-            if type(value) is not list:
-                same.append(b"%d" % value if type(value) is int else quoted[value])
+            if value is None:
+                same.append(b"")
+            elif type(value) is int:
+                same.append(b"%d" % value)
+            elif type(value) is not list:
+                same.append(quoted.one(value))
             elif (rows := len(value)) == 1 or (value[0] is None and value.count(None) == rows):
-                same.append(quoted[value[0]])
+                same.append(quoted.one(value[0]))
             else:
                 if same:
                     line.append(Raw(b",".join(same)))
                     same = []
-                as_it_is = is_integer and all(value)
-                varying[len(line)] = value if as_it_is else itemgetter(*value)(quoted)
+                varying[len(line)] = value if is_integer and all(value) else quoted.several(value)
                 line.append(None)
         # The last item ends the line and begins the next.
-        first = bytes(self._quoted[False][participant])
+        first = bytes(self._text.one(participant))
         line.append(Raw(b",".join(same or [_NO_CELL]) + _END + first))
         items = line * rows
         for place, column in varying.items():
             items[place :: len(line)] = column
-        lines = b"".join((first, b",", memoryview(encode(items))[1 : -len(first) - 1]))
-        return lines if same else lines.replace(b"," + _NO_CELL, b"")
+        lines = encode(items) if same else encode(items).replace(b"," + _NO_CELL, b"")
+        return first, b",", memoryview(lines)[1 : -len(first) - 1]

@@ -8,11 +8,10 @@ import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from functools import cache
-from hashlib import sha256
 from pathlib import PurePath
 
 from blick.study.definition import Passage, Study
-from blick.study.media import publishable
+from blick.study.stored_pictures import look, publishable
 from blick_analysis.formats.taxonomy import LEVELS, Item, mistakes_in, unversioned
 
 PICTURES = "pictures/"
@@ -33,7 +32,7 @@ class Materials:
         self.passages: dict[str, Passage] = {}
         # For each version, the exported name of each of its objects or items.
         self.names: dict[int, dict[str, str]] = {}
-        self._served = cache(lambda asset: publishable(asset, read_asset(asset) or b""))
+        self._stored = cache(lambda asset: read_asset(asset) or b"")
         self._first_alike: dict[bytes, str] = {}
         # The asset behind each picture's path.
         self._assets: dict[str, str] = {}
@@ -45,7 +44,8 @@ class Materials:
             self._assets |= {PICTURES + asset: asset for asset in _other_pictures(study)}
 
     def pictures(self) -> Iterator[tuple[str, bytes]]:
-        return ((path, self._served(asset)) for path, asset in self._assets.items())
+        for path, asset in self._assets.items():
+            yield path, publishable(asset, self._stored(asset))
 
     def _add_objects(self, study: Study, objects: Objects, mark: str) -> dict[str, str]:
         assets = {name: self._earliest(study.pictures[name]) for name in objects}
@@ -63,10 +63,7 @@ class Materials:
 
     def _earliest(self, asset: str) -> str:
         """The first asset that looked the same to participants."""
-        served = self._served(asset)
-        if asset.endswith(".svg"):
-            served = re.sub(rb">\s+<", b"><", served)  # A removed comment leaves its line behind.
-        return self._first_alike.setdefault(sha256(served).digest(), asset)
+        return self._first_alike.setdefault(look(asset, self._stored(asset)), asset)
 
     def _merged(
         self, objects: Objects, assets: Mapping[str, str], mark: str, category_mark: str

@@ -2,10 +2,10 @@
 
 import zlib
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property, lru_cache, reduce
-from itertools import chain
+from itertools import chain, islice
 from operator import or_
 from typing import Any, TypeVar
 
@@ -29,16 +29,18 @@ _PLAN_OF = sa.select(plans.c.steps).where(plans.c.participant == sa.bindparam("i
 _AS_JSON = "coalesce(CAST({} AS TEXT), 'null')".format
 _RARE = " || ',' || ".join(map(_AS_JSON, ("step", "away_ms", "gap_ms")))
 # One text for each column is read several times faster than a row for each answer.
-_RECORD_OF = sa.select(
-    _PLAN_OF.scalar_subquery(),
-    *(
-        sa.func.aggregate_strings(sa.literal_column(cell), ",")
-        for cell in (
-            *("CAST(step AS TEXT)", "value", _AS_JSON("rt_ms")),
-            f"CASE WHEN coalesce(away_ms, gap_ms) IS NOT NULL THEN '[' || {_RARE} || ']' END",
-        )
-    ),
-).where(responses.c.participant == sa.bindparam("id"))
+_COLUMNS = (
+    *("CAST(step AS TEXT)", "value", _AS_JSON("rt_ms")),
+    f"CASE WHEN coalesce(away_ms, gap_ms) IS NOT NULL THEN '[' || {_RARE} || ']' END",
+)
+_RECORDS_OF = (
+    sa.select(plans.c.participant, plans.c.steps)
+    .add_columns(*(sa.func.aggregate_strings(sa.literal_column(cell), ",") for cell in _COLUMNS))
+    .outerjoin(responses, responses.c.participant == plans.c.participant)
+    .where(plans.c.participant.in_(sa.bindparam("ids", expanding=True)))
+    .group_by(plans.c.participant)
+)
+RECORDS_AT_A_TIME = 50
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -155,6 +157,10 @@ def pack(plan: list[Step]) -> bytes:
     return zlib.compress(msgspec.json.encode(plan), level=3)
 
 
+def _unpacked(stored: bytes) -> list[Step]:
+    return _PLAN.decode(zlib.decompress(stored))
+
+
 def read_participants(connection: sa.Connection, query: sa.Select[Any]) -> list[Participant]:
     """`query` selects from `participants.select()`."""
     return [Participant(**row) for row in connection.execute(query).mappings()]
@@ -166,18 +172,29 @@ def read_participant(connection: sa.Connection, **where: object) -> Participant 
 
 
 def read_plan(connection: sa.Connection, participant_id: int) -> list[Step]:
-    stored = connection.execute(_PLAN_OF, {"id": participant_id}).scalar_one()
-    return _PLAN.decode(zlib.decompress(stored))
+    return _unpacked(connection.execute(_PLAN_OF, {"id": participant_id}).scalar_one())
 
 
 def read_record(connection: sa.Connection, participant: Participant) -> Record:
-    plan, *columns = connection.execute(_RECORD_OF, {"id": participant.id}).one()
+    return next(read_records(connection, [participant]))
+
+
+def read_records(connection: sa.Connection, people: Iterable[Participant]) -> Iterator[Record]:
+    waiting = iter(people)
+    while some := list(islice(waiting, RECORDS_AT_A_TIME)):
+        rows = connection.execute(_RECORDS_OF, {"ids": [person.id for person in some]})
+        stored = {row[0]: row[1:] for row in rows}
+        for person in some:
+            plan, *columns = stored[person.id]
+            yield Record(person, _unpacked(plan), _answers(columns))
+
+
+def _answers(columns: Iterable[str | None]) -> Answers:
     steps, values, times, rare = (msgspec.json.decode(f"[{column or ''}]") for column in columns)
+    del times[len(steps) :]  # Someone without answers is joined to one empty row.
     away, gaps = [None] * len(steps), [None] * len(steps)
     places = {step: place for place, step in enumerate(steps)} if rare else {}
     for step, *milliseconds in rare:
         away[places[step]], gaps[places[step]] = milliseconds
     answers = Answers(steps, values, times, away, gaps)
-    if steps != sorted(steps):
-        answers = Answers.of(dict(sorted(answers.items())))
-    return Record(participant, _PLAN.decode(zlib.decompress(plan)), answers)
+    return answers if steps == sorted(steps) else Answers.of(dict(sorted(answers.items())))

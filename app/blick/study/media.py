@@ -5,13 +5,13 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from io import BytesIO
-from pathlib import PurePath
 
 from PIL import Image, ImageCms, UnidentifiedImageError
 from tinytag import TinyTag, TinyTagException
 
 from blick.study.folders import StudyFile, StudyFolder
 from blick.study.stand_ins import served_form, source_digest
+from blick.study.stored_pictures import publishable as publishable
 from blick_analysis.formats.errors import InputError
 from blick_analysis.formats.photographs import KINDS, UNREADABLE, small_upright
 from blick_analysis.formats.svg import anonymous_svg
@@ -62,15 +62,6 @@ def read_recording(folder: StudyFolder, relative: str) -> Asset:
         if re.match(media_type, sound.mime_type or ""):
             return Asset(_asset_name(file, suffix), data)
     raise InputError(f"{relative}: iPads or other browsers cannot play {sound.mime_type}; {remedy}")
-
-
-def publishable(name: str, stored: bytes) -> bytes:
-    """A stored asset as this version of blick would make it."""
-    try:
-        return anonymous_svg(stored) if PurePath(name).suffix == ".svg" else stored
-    except ValueError:
-        # Too much to draw, and so never seen. It must not keep the answers from being exported.
-        return b'<svg xmlns="http://www.w3.org/2000/svg"/>'
 
 
 def same_pictures(pictures: Mapping[str, str]) -> Iterator[list[str]]:

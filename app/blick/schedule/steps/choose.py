@@ -22,13 +22,14 @@ class GridStep(ChoiceStep):
         for number, step, answer in stretch:
             cells, matches = step.cells(stretch.study, stretch.transcript)
             clicks = {name: click for click, name in enumerate(step.chosen(answer.value), 1)}
-            selected = [1 if name in clicks else 0 for name in step.objects]
+            click_order = list(map(clicks.get, step.objects))
+            selected = [1 if click else 0 for click in click_order]
             cells.update(
                 object=step.objects,
                 selected=selected,
                 match=[matches[name] for name in step.objects],
                 position=list(range(1, len(selected) + 1)),
-                click_order=list(map(clicks.get, step.objects)),
+                click_order=click_order,
                 step=number,
                 rt_ms=answer.rt_ms,
                 away_ms=answer.away_ms,
