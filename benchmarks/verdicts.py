@@ -181,7 +181,7 @@ def main() -> int:
         "beta": beta_intervals,
     }
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--runs", type=int, default=200)
+    parser.add_argument("--runs", type=int, default=100)
     parser.add_argument("--only", choices=parts)
     options = parser.parse_args()
     chosen = [parts[options.only]] if options.only else parts.values()
