@@ -115,7 +115,7 @@ def publish(
                 definition=study.model_dump_json(),
             )
         )
-        add_assets(connection, files)
+    add_assets(connection, files)  # Also for a known version, whose file a rescue may have lost.
     return _make_current(connection, publication)
 
 
