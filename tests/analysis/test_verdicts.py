@@ -5,8 +5,10 @@ import pandas as pd
 import pytest
 from scipy import stats
 
+from benchmarks import verdicts as studies
 from blick_analysis import Dataset, fit, ratings_tree
 from blick_analysis.report.methods import methods
+from blick_analysis.scoring.verdict import judge
 from tests.analysis import made
 
 KIND = {"|".join(examples): kind for kind, examples in made.example_sets()}
@@ -38,7 +40,9 @@ def test_three_cells_cannot_tell_how_a_model_fits(tmp_path):
     ]
     results = analyse(few)
     assert "cannot tell how well the paper's models fit" in repr(results)
-    assert "R²: Bayes" not in results.save(tmp_path).read_text(encoding="utf-8")
+    page = results.save(tmp_path).read_text(encoding="utf-8")
+    assert "R²: Bayes" not in page
+    assert "Fit to the cells" not in page
 
 
 def test_a_few_ratings_give_no_verdict_on_the_papers_models():
@@ -59,6 +63,15 @@ def test_noisy_raters_widen_the_interval_of_beta_and_leave_the_cells_alone():
     pd.testing.assert_frame_equal(resampled.generalization, fixed.generalization)
     assert "rebuilt the tree" in method(resampled)
     assert "tree held fixed" in method(fixed)
+
+
+def test_a_noisy_tree_crowns_no_wrong_model():
+    random = np.random.default_rng(7)
+    tables = studies.choices("online", 60, 8, random), studies.ratings("online", 60, random)
+    comparison = analyse(*tables).comparison
+    assert judge(comparison.entries, comparison.folds, {}).winner not in (None, "bayes_basic")
+    assert comparison.verdict.winner is None
+    assert "may be noise in this one" in comparison.findings[0]
 
 
 def test_d_and_p_come_from_everyone():

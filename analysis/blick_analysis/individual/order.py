@@ -7,7 +7,7 @@ ones) is large when one example comes first, and vanishes when three do (Lewis &
 import numpy as np
 import pandas as pd
 
-from blick_analysis.arrays import Floats, Integers
+from blick_analysis.arrays import Floats, Integers, ratio
 from blick_analysis.formats.taxonomy import MATCHES, example_kind
 from blick_analysis.individual.estimation import Estimator
 from blick_analysis.individual.learner import People
@@ -16,7 +16,7 @@ from blick_analysis.individual.parameters import Population
 from blick_analysis.models.answering import Display
 from blick_analysis.models.matches import Matches
 from blick_analysis.models.responses import Responses, distinct_rows, groups
-from blick_analysis.stats.cells import CELLS, means, ratio
+from blick_analysis.stats.cells import CELLS, means
 from blick_analysis.stats.effects import COINCIDENCE_CELLS, coincidence_d
 
 ORDERS = ("one-first", "three-first")

@@ -7,12 +7,13 @@ import numpy as np
 from PIL.Image import Image
 
 from blick_analysis.analysis import Analysis
+from blick_analysis.arrays import ratio
 from blick_analysis.formats.evidence import Evidence
 from blick_analysis.formats.taxonomy import KINDS, MIXED
 from blick_analysis.formats.wording import listing
 from blick_analysis.models.paper import LABELS
 from blick_analysis.output import data_url, plain
-from blick_analysis.stats.cells import Answers, ratio
+from blick_analysis.stats.cells import Answers
 from blick_analysis.tree.layout import lay_out
 
 MOST_TRIALS = 60

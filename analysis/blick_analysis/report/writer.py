@@ -38,6 +38,7 @@ def write_report(analysis: Analysis, out: Path, *, progress: bool) -> Path:
         cautions=found["cautions"],
         summary=summary,
         no_fit=summary and verdicts.why_no_fit(analysis, summary),
+        enough_cells=summary and summary.cells_asked >= verdicts.FEWEST_CELLS,
         opening=_opening(analysis),
         terms=worded_terms(analysis),
         number_of_tests=number_of_tests(analysis),

@@ -1,6 +1,6 @@
 """The comparison of models as a section of the report: scores, JSON, tables and figures."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import chain
 from typing import TYPE_CHECKING, Any
@@ -28,6 +28,7 @@ class ModelComparison:
     misses: pd.DataFrame
     individual: IndividualResults | None = None
     holdout: Holdout | None = None
+    on_design: dict[str, Entry] = field(default_factory=dict)
     anchor = "models"
     title = "Models"
     template = "report/models.html"
@@ -37,7 +38,7 @@ class ModelComparison:
 
     @cached_property
     def verdict(self) -> Verdict | None:
-        return judge(self.entries, self.folds)
+        return judge(self.entries, self.folds, self.on_design)
 
     @property
     def fits_nothing(self) -> bool:
@@ -134,7 +135,7 @@ class ModelComparison:
 
     @property
     def method(self) -> str:
-        return sentences.method(self.entries, self.folds)
+        return sentences.method(self.entries, self.folds, both_trees=bool(self.on_design))
 
     def _answering(self, name: str) -> dict[str, dict[str, float]]:
         if not (fit := self.entries[name].fit):

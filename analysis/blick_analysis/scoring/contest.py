@@ -18,7 +18,7 @@ from blick_analysis.scoring.comparison import ModelComparison
 from blick_analysis.scoring.entries import Entry, theory, yardsticks
 from blick_analysis.scoring.holdout import holdout_tree, score_holdout
 from blick_analysis.scoring.misses import miss_table
-from blick_analysis.tree.hierarchy import Tree
+from blick_analysis.tree.hierarchy import Tree, design_tree
 
 
 def compare_models(
@@ -40,10 +40,13 @@ def compare_models(
     responses = Responses(dataset, tree)
     folds = Folds(responses, for_folds)
     # The user's come first, so that a mistake in one is found before the wait.
-    theories = tqdm(
-        [*models, *built_in(epsilon).values()], "Models", leave=False, disable=not progress
-    )
-    entries = [theory(model, responses, folds) for model in theories] + yardsticks(responses, folds)
+    theories = [*models, *built_in(epsilon).values()]
+    shown = tqdm(theories, "Models", leave=False, disable=not progress)
+    entries = [theory(model, responses, folds) for model in shown] + yardsticks(responses, folds)
+    on_design = {}
+    if tree.source == "ratings" and tree.categories and folds.count:
+        assumed = Responses(dataset, design_tree(dataset.items))
+        on_design = {model.name: theory(model, assumed, folds) for model in theories}
 
     learners = None
     if individual:
@@ -65,4 +68,5 @@ def compare_models(
         miss_table(responses, folds, [entry.fit for entry in entries if entry.fit]),
         learners,
         scored,
+        on_design,
     )

@@ -50,6 +50,8 @@ def ranking(entries: Entries, folds: Folds, verdict: Verdict | None) -> list[str
             f"the fewest bits per trial ({bits(best)}), but is not clearly ahead of "
             f"{_named(entries[name] for name in verdict.close)}."
         )
+        if any(clearly_better(best, entries[name], folds) for name in verdict.close):
+            found += " Part of its lead is gone on the design’s tree, and may be noise in this one."
         if len(verdict.close) + 1 < sum(one.role == "theory" for one in entries.values()):
             found += " The other theories are clearly behind it."
     table = entries["table"]
@@ -111,7 +113,7 @@ def at_limits(entries: Entries, verdict: Verdict | None) -> list[str]:
     ]
 
 
-def method(entries: Entries, folds: Folds) -> str:
+def method(entries: Entries, folds: Folds, *, both_trees: bool) -> str:
     theories = [entry.label for entry in entries.values() if entry.role == "theory"]
     fitted = (
         f"We fitted {count(len(theories), 'model')} ({'; '.join(theories)}) by maximum likelihood, "
@@ -126,7 +128,7 @@ def method(entries: Entries, folds: Folds) -> str:
         "trial, beside a theory-free table of rates and a model that ignores the examples. One "
         "model counted as better than another if the 95% interval of their paired difference "
         f"excluded zero and the total difference exceeded {LEAST_BITS} bits."
-    )
+    ) + " That had to hold both on the tree from ratings and on the design’s." * both_trees
 
 
 def _named(entries: Iterable[Entry]) -> str:

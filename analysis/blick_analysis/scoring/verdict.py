@@ -29,13 +29,24 @@ class Verdict(NamedTuple):
         return None if self.close or self.fits_nothing else self.best
 
 
-def judge(entries: Mapping[str, Entry], folds: Folds) -> Verdict | None:
-    """There is no verdict on one person."""
+def judge(
+    entries: Mapping[str, Entry], folds: Folds, on_design: Mapping[str, Entry]
+) -> Verdict | None:
+    """There is no verdict on one person.
+
+    Noise in a tree from ratings costs some theories more than others, enough to make the wrong one
+    win. So a lead must also hold `on_design`: with the theories fitted to the design's tree.
+    """
     if not folds.count:
         return None
     theories = [entry for entry in entries.values() if entry.role == "theory"]
     best, *others = sorted(theories, key=lambda entry: -entry.logs.sum())
-    close = [other.name for other in others if not clearly_better(best, other, folds)]
+    trees = (entries, on_design) if on_design else (entries,)
+    close = [
+        other.name
+        for other in others
+        if not all(clearly_better(own[best.name], own[other.name], folds) for own in trees)
+    ]
     return Verdict(best.name, close, not clearly_better(best, entries["blind"], folds))
 
 

@@ -8,8 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
 
-from blick_analysis.arrays import Booleans, Floats
-from blick_analysis.arrays import ratio as ratio
+from blick_analysis.arrays import Booleans, Floats, ratio
 from blick_analysis.formats.taxonomy import KINDS, MATCHES, MIXED, Item, match_level
 from blick_analysis.stats.trials import (
     ALL_KINDS,

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
-from blick_analysis.arrays import Booleans, Floats
+from blick_analysis.arrays import Booleans, Floats, ratio
 from blick_analysis.models.geometry import columns
 from blick_analysis.models.paper import (
     BETA_RANGE,
@@ -18,7 +18,7 @@ from blick_analysis.models.paper import (
     size_principle,
     spared,
 )
-from blick_analysis.stats.cells import CELLS, Answers, means, ratio
+from blick_analysis.stats.cells import CELLS, Answers, means
 from blick_analysis.tree.hierarchy import Tree
 
 FEWEST_CELLS = 3  # Any line fits two points.

@@ -203,7 +203,7 @@ class Term:
             *cell, estimates, test, int((has > 0).sum()), design, len(contrast), pairs
         )
         if self.by_person is not None:
-            ranks = pd.Series(self.by_person).rank().to_numpy(np.float64)
+            ranks = np.asarray(pd.Series(self.by_person).rank(), dtype=float)
             found.p_by_rank = float(tested(scores, contrast, ranks).p)
         return found
 
