@@ -56,7 +56,9 @@ def test_mistakes_in_several_files_are_named_together(own_study):
     output = mistakes(folder)
     assert "has 5 mistakes" in output
     assert "study.toml, trials.familiarisation: unknown key; did you mean familiarization" in output
-    assert "study.toml, factors.timing: Input should be 'simultaneous' or 'sequential'" in output
+    assert (
+        "study.toml, factors.timing: give 'simultaneous' or 'sequential', not 'at once'" in output
+    )
     assert "texts.toml, general.continu: unknown key; did you mean continue?" in output
     assert "objects.csv, image of pig: pictures/pig.svg: the file is missing" in output
     assert "texts/consent.md: the file is missing" in output
@@ -68,7 +70,10 @@ def test_mistakes_in_several_files_are_named_together(own_study):
         ("classic", {"words": '["a", "b"]'}, "words: too few words: the trials need 12, and 2"),
         ("children", {"words": '["a", "b", "A"]'}, "words: a is listed twice"),
         ("classic", {"examples": "4"}, "trials.examples: 4 are needed, but animal has only 3"),
-        ("classic", {"examples": "true"}, "trials.examples: Input should be"),
+        ("classic", {"examples": "true"}, "trials.examples: give at least 2, not true"),
+        ("classic", {"title": '""'}, "title: this cannot be empty"),
+        ("classic", {"language": '"Deutsch"'}, "language: give a language tag such as de"),
+        ("classic", {"plural": '"s"'}, "plural: give a pattern that holds {word}, not 's'"),
         ("classic", {"listed": '[["pig", "cow"]]'}, "set 1: cow is not in objects.csv"),
         ("children", {"response": '"grid"\nderived = false'}, "there are no trials"),
         ("classic", {"order": '["one-first", "one-first"]'}, "order lists a level twice"),

@@ -9,6 +9,7 @@ import pandas as pd
 import pytest
 
 from blick.study.loading import load_study
+from blick.study.queries import queries
 from blick.study.texts import english_texts, with_defaults
 from blick.study.translation import untranslated
 from blick_analysis.formats.errors import InputError
@@ -135,13 +136,29 @@ def test_a_translation_lists_all_that_is_still_english(own_study):
     set_key(folder, "language", '"he"')
     edit(folder / "texts.toml", 'continue = "Continue"', 'continue = "המשך"')
     (folder / "texts/consent.md").write_text("# השתתפתי במחקר", encoding="utf-8")
-    queries = {(file, place): text for file, place, text in untranslated(study_in(folder))}
+    asked = {(file, place): text for file, place, text in untranslated(study_in(folder))}
     for place in ("title", "words", "plural", "questions[1].prompt", "direction"):
-        assert ("study.toml", place) in queries
-    assert ("texts/story.md", "") in queries
-    assert ("texts/consent.md", "") not in queries
-    assert "cancel" in queries["texts.toml", "general"]
-    assert "continue" not in queries["texts.toml", "general"]
+        assert ("study.toml", place) in asked
+    assert ("texts/story.md", "") in asked
+    assert ("texts/consent.md", "") not in asked
+    assert "cancel" in asked["texts.toml", "general"]
+    assert "continue" not in asked["texts.toml", "general"]
+
+
+@pytest.mark.parametrize(
+    ("source", "file", "place"),
+    [
+        ("norming", "trials.csv", "prompt"),
+        ("norming", "trials.csv", "low_label"),
+        ("norming", "texts/blocks/naming.md", ""),
+        ("sampling", "conditions/sampling/learner/texts/story.md", ""),
+    ],
+)
+def test_english_is_found_in_a_table_and_a_conditions_folder(source, file, place):
+    study = built_in_study(source).study
+    german = study.settings.model_copy(update={"language": "de"})
+    found = queries(study.model_copy(update={"settings": german}))
+    assert (file, place) in {(each.file, each.place) for each in found}
 
 
 def test_texts_that_a_study_lacks_are_shown_in_english():

@@ -1,20 +1,25 @@
 """A lab's own `trials.csv` and conditions: what they give, and what is said of each mistake."""
 
 from collections import Counter
+from itertools import combinations
+from pathlib import Path
+from shutil import copy
 
 import pytest
 from click.testing import CliRunner
 
 from blick.cli import main
 from blick.schedule.counterbalance import assignment
-from blick.schedule.design_key import design_key
+from blick.schedule.description import method_paragraph
+from blick.schedule.design_key import same_design
 from blick.schedule.plan import schedule
-from blick.schedule.review import review
+from blick.schedule.review import people_for_balance, review
 from blick.schedule.steps import Ask, Choose, Page, Pick, Show, Teach, WordStep, Write
 from blick.study.folders import StudyFile, StudyFolder, built_in
 from blick.study.loading import load_study
+from blick_analysis.formats.errors import InputError
 from blick_analysis.formats.taxonomy import match_level
-from tests.support.designs import DESIGNS, FOLDER
+from tests.support.designs import DESIGNS, FOLDER, build
 from tests.support.settings_page import DOCS, settings_in, up_to_date
 from tests.support.sites import built_in_study
 
@@ -57,6 +62,7 @@ def steps(study, kind, slot=0):
         ({"objects": "all dogs"}, "objects", "no category in objects.csv; did you mean dog?"),
         ({"objects": "1 basic"}, "objects", "only 0 further test objects match pig"),
         ({"examples": "", "prompt": "?", "objects": "1 basic"}, "objects", "there is none"),
+        ({"response": "yes-no", "correct": "Yes"}, "correct", "that ought to get a yes"),
         ({"response": "slider"}, "response", "use grid, yes-no, scale, text"),
         ({"block": "a/b/c"}, "block", "OUTER/INNER"),
         ({"prompt": "A {contrast_word}?"}, "prompt", "{contrast_word} is unknown here"),
@@ -89,7 +95,7 @@ STORY = {"conditions/list/x/texts/story.md": "# Other"}
     ("table", "settings", "files", "message"),
     [
         ("object\npig", "", {}, "trials.csv, line 1: the header lacks examples"),
-        ("examples\n", "", {}, "trials.csv: the table needs 1 to 2,000 rows"),
+        ("examples\n", "", {}, "trials.csv: there are no trials yet"),
         ("examples,selected\npig,1", "", {}, "line 1, selected: a condition cannot have this name"),
         ("examples,negative_example\npig,cat", "", {}, "did you mean negative_examples?"),
         ("examples,one_of,block\npig,g,a\ncat,g,b", "", {}, "line 3, one_of: rows with the same"),
@@ -104,6 +110,7 @@ STORY = {"conditions/list/x/texts/story.md": "# Other"}
         (None, '[factors]\ntimming = "sequential"', {}, "unknown key; did you mean timing?"),
         (None, LISTS, {}, "factors.list: this factor changes nothing yet"),
         (None, '[factors]\nlist = ["a|b"]', {}, "factors.list: 'a|b' is no level's name"),
+        (None, '[factors]\nregion = ["EU", "NA"]', {}, "a table reads NA as an empty cell"),
         (None, '[factors]\nslot = "x"', {"conditions/slot/x/texts/story.md": "A"}, "is taken"),
         (None, LISTS, STORY | {"conditions/lists/x/study.toml": "#"}, "no factor called lists"),
         (None, LISTS, STORY | {"conditions/list/z/study.toml": "#"}, "after a level: x, y"),
@@ -145,6 +152,36 @@ def test_a_column_that_may_be_misspelt_is_queried():
     (query,) = said("query", "examples,negative,shade\npig,cat,dark")
     assert "line 1, negative: this column is only exported" in query
     assert "did you mean negative_examples?" in query
+
+
+def test_a_consent_that_promises_another_length_is_queried():
+    (query,) = said("query", "examples\npig", '[factors]\nratings = "nobody"')
+    assert "consent.md: this promises 25 minutes, but the study takes about 2." in query
+
+
+def test_a_recording_of_a_prompt_with_both_words_is_refused(tmp_path):
+    folder = build("negative", tmp_path)
+    table = "examples,contrast_examples,prompt\npig,cat,A {word} or a {contrast_word}?"
+    (folder / "trials.csv").write_text(table)
+    (folder / "recordings").mkdir()
+    copy(Path(__file__).parent / "media/tone.mp3", folder / "recordings/prompt-1-fep.mp3")
+    with pytest.raises(InputError, match="prompt-1 says two words"):
+        load_study(str(folder))
+
+
+def test_the_method_counts_shared_words_and_only_the_look_alikes_that_were_shown():
+    text = method_paragraph(study_of("examples,word\npig,w\ncat,w\nbee,"))
+    assert "On 1 trial the word was one that an earlier trial had used." in text
+    assert "The stimuli were 39 pictures" in text
+    assert "look-alike" not in text
+    text = method_paragraph(study_of("examples\ndalmatian-1|dalmatian-2"))
+    assert "The stimuli were 40 pictures" in text
+    assert "made of 39 pictures, since a look-alike was rated in place of the other one" in text
+
+
+def test_one_trial_with_balanced_sides_needs_two_people():
+    table, balanced = "examples,unnamed_examples\npig,cat", '[trials]\ntarget_shown = "balanced"'
+    assert [people_for_balance(study_of(table, each)) for each in ("", balanced)] == [1, 2]
 
 
 def test_a_table_as_a_spreadsheet_saves_it_gives_the_same_study():
@@ -244,27 +281,31 @@ def test_norming_asks_for_every_name_before_any_category_is_named():
     assert {(type(step), step.word) for step in asked[:45]} == {(Write, "")}
 
 
-def test_the_design_key_changes_with_what_slots_mean_and_nothing_else():
-    objects = CLASSIC.read("objects.csv").decode()
+def test_the_design_changes_with_what_slots_mean_and_nothing_else():
+    objects, cat = (CLASSIC.read(path).decode() for path in ("objects.csv", "pictures/cat.svg"))
     first = '[factors]\nratings = "first"\n'
 
-    def key(settings=first, table=None, **files):
-        return design_key(study_of(table, settings, files))
+    def version(settings=first, table=None, **files):
+        return study_of(table, settings, files)
 
+    usual = version()
     same = [
-        key(),
-        key('plural = "{word}en"\n' + first + "[trials]\nattention_checks = 2"),
-        key(**{"objects.csv": objects.replace(",animal,", ",beast,"), "texts/story.md": "New"}),
+        usual.model_copy(update={"looks": {}}),  # As 0.1.0 stored it.
+        version('plural = "{word}en"\n' + first + "[trials]\nattention_checks = 2"),
+        version(**{"objects.csv": objects.replace(",animal,", ",beast,"), "texts/story.md": "New"}),
+        version(**{"pictures/cat.svg": cat.replace("</svg>", "<!-- Ours -->\n</svg>")}),
     ]
     others = [
-        key(first + 'order = ["one-first", "three-first"]'),
-        key(first + "[ratings]\nfirst = 12"),
-        key(**{"objects.csv": objects + "cow,test,,,animal,,pictures/puppet.svg\n"}),
-        key(**{"objects.csv": objects.replace("pictures/cat.svg", "pictures/puppet.svg")}),
-        key(table="examples\npig"),
-        key(table="examples\npig\ntoucan"),
+        version(first + 'order = ["one-first", "three-first"]'),
+        version(first + "[ratings]\nfirst = 12"),
+        version(**{"objects.csv": objects + "cow,test,,,animal,,pictures/puppet.svg\n"}),
+        version(**{"pictures/cat.svg": cat.replace("</svg>", '<circle r="9"/></svg>')}),
+        version(table="examples\npig"),
+        version(table="examples\npig\ntoucan"),
     ]
-    assert (len(set(same)), len({*same, *others})) == (1, 7)
+    assert same[0].digest() == usual.digest()
+    assert all(same_design(usual, each) and same_design(each, usual) for each in same)
+    assert not any(same_design(*pair) for pair in combinations([usual, *others], 2))
 
 
 def test_the_manual_has_every_setting_as_it_is_described_and_every_design_as_it_is():

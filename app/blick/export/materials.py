@@ -33,7 +33,7 @@ class Materials:
         # For each version, the exported name of each of its objects or items.
         self.names: dict[int, dict[str, str]] = {}
         self._stored = cache(lambda asset: read_asset(asset) or b"")
-        self._first_alike: dict[bytes, str] = {}
+        self._first_alike: dict[str, str] = {}
         # The asset behind each picture's path.
         self._assets: dict[str, str] = {}
         self._category_marks = [""]

@@ -64,11 +64,12 @@ def _other_steps(spread: Spread) -> Iterable[str]:
     if spread.steps(Rate):
         after = ", after the trials" * bool(spread.steps(WordStep))
         yield f"Similarity was rated from 1 to {RATING_SCALE}, in random order{after}."
-        if twins := sum(bool(item.rated_as) for item in spread.study.objects.values()):
-            rated = len(spread.study.objects) - twins
+        shown, _ = spread.pictures()
+        if twins := sum(bool(spread.study.objects[name].rated_as) for name in shown):
+            others = "the other one" if twins == 1 else f"each of the other {twins}"
             yield (
-                f"The pairs were made of {rated} pictures, since a look-alike was rated in place "
-                f"of {'the other one' if twins == 1 else f'each of the other {twins}'}."
+                f"The pairs were made of {len(shown) - twins} pictures, since a look-alike was "
+                f"rated in place of {others}."
             )
     if any(checks := spread.counts(Attention)):
         yield f"Attention checks ({span(checks)}) asked for a picture to be matched."

@@ -21,12 +21,30 @@ _SHAPE_OF_A_TRIAL = {
 }
 
 
-@per_study
-def design_key(study: Study) -> str:
-    """The same for versions whose slots mean the same.
+def same_design(one: Study, other: Study) -> bool:
+    """Whether the slots of two versions mean the same.
 
     Texts, words, questions, recruitment and the names of categories and blocks play no part.
     """
+    if _key(one) != _key(other):
+        return False
+    # Once the first few have rated, only a new design gets a redrawn object rated.
+    rated_once = _rated(one) if "first" in one.settings.factors.ratings else []
+    return all(_looks_the_same(name, one, other) for name in rated_once)
+
+
+def _looks_the_same(name: str, one: Study, other: Study) -> bool:
+    same_file = one.pictures[name] == other.pictures[name]
+    return same_file or (name in one.looks and one.looks[name] == other.looks.get(name))
+
+
+def design_key(study: Study) -> object:
+    first = "first" in study.settings.factors.ratings
+    return _key(study), first and [study.pictures[name] for name in _rated(study)]
+
+
+@per_study
+def _key(study: Study) -> str:
     digest = sha256()
     for conditions in cells(study):
         seen = study.at(conditions)
@@ -48,14 +66,16 @@ def _trials(study: Study, conditions: dict[str, str]) -> object:
 def _ratings(study: Study, who: str | None) -> object:
     if who in (None, "nobody"):
         return None
-    settings = study.settings.ratings
-    rated = sorted(name for name, item in study.objects.items() if not item.rated_as)
+    settings, rated = study.settings.ratings, _rated(study)
     if who == "share":
         return rated, settings.seed, settings.pairs_each
     domains = _partition(study.objects[name].superordinate for name in rated)
-    # Once the first few have rated, only a new design gets a redrawn object rated.
-    few = who == "first" and (settings.first, [study.pictures.get(name) for name in rated])
+    few = who == "first" and settings.first
     return rated, settings.seed, settings.cross_domain_parts, domains, few
+
+
+def _rated(study: Study) -> list[str]:
+    return sorted(name for name, item in study.objects.items() if not item.rated_as)
 
 
 def _partition(labels: Iterable[str]) -> list[int]:

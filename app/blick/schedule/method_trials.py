@@ -131,6 +131,9 @@ def _order(spread: Spread) -> Iterator[str]:
         yield f"{within} order was {' or '.join(orders)}."
     if rotated and study.trials:
         yield "Some trials had several versions, which rotated over participants."
+    words = [[trial[0].word for trial in trials if trial[0].word] for trials in spread.trials]
+    if study.trials and any(again := [len(each) - len(set(each)) for each in words]):
+        yield f"On {span(again, 'trial')} the word was one that an earlier trial had used."
     if any(step.word for step in spread.steps(TestingStep)):
         yield "Words were drawn, and the test objects shuffled, for each participant."
     else:

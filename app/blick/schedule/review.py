@@ -1,5 +1,7 @@
 """All that `blick check` has to say about a study."""
 
+import re
+from collections.abc import Iterator
 from math import lcm
 from textwrap import fill
 
@@ -8,7 +10,8 @@ from blick.schedule.counterbalance import williams_rows
 from blick.schedule.description import expected_minutes, method_paragraph
 from blick.schedule.plan import sample_plans
 from blick.schedule.spread import span
-from blick.study.cells import acting_factors, cells, compared_factors
+from blick.schedule.steps import Step
+from blick.study.cells import acting_factors, cells, compared_factors, rows_for
 from blick.study.definition import Study
 from blick.study.derived import main_and_further_sets
 from blick.study.folders import SETTINGS_FILE, StudyFolder
@@ -24,11 +27,21 @@ def review(folder: StudyFolder) -> Reading:
     reading = read_study(folder)
     if reading.loaded is None:
         return reading
+    study = reading.loaded.study
     try:
-        sample_plans(reading.loaded.study)
+        plans = sample_plans(study)
     except InputError as error:
         return Reading(None, [Problem(SETTINGS_FILE, "", str(error)), *reading.problems])
-    return Reading(reading.loaded, reading.problems + queries(reading.loaded.study))
+    return Reading(reading.loaded, [*reading.problems, *queries(study), *_promise(study, plans)])
+
+
+def _promise(study: Study, plans: list[list[Step]]) -> Iterator[Problem]:
+    """The consent that was copied with a study outlasts changes to its length."""
+    said = re.search(r"takes about (?:<\w+>)?(\d{1,3}) minutes", study.pages["consent"])
+    minutes = [round(expected_minutes(plan)) for plan in plans]
+    if said and not min(minutes) / 1.5 - 1 <= int(said[1]) <= max(minutes) * 1.5 + 1:
+        text = f"this promises {said[1]} minutes, but the study takes about {span(minutes)}."
+        yield Problem("texts/consent.md", "", text, "query")
 
 
 def people_for_balance(study: Study) -> int:
@@ -37,6 +50,8 @@ def people_for_balance(study: Study) -> int:
     for conditions in cells(study):
         seen = study.at(conditions)
         rounds += [len(seen.settings.sentences.counts)] * bool(study.passages)
+        if seen.settings.trials.target_shown == "balanced":
+            rounds += [2] * any(row.alternatives for row in rows_for(study, conditions))
         balanced = seen.settings.trials.order == "balanced"
         for block in blocks_for(study, conditions):
             rounds += [len(options) for inner in block for options in inner]

@@ -12,7 +12,7 @@ from blick.study.derived_checks import derived_faults, listed_faults, object_pro
 from blick.study.factors import BUILT_IN_FACTORS
 from blick.study.folders import SETTINGS_FILE
 from blick.study.problems import Faults, Problem, did_you_mean
-from blick.study.recordings import recording_names
+from blick.study.recordings import recording_names, unrecordable_prompts
 from blick.study.reserved import CHECK_COLUMNS, TRIAL_COLUMNS
 from blick.study.trial_table import COLUMNS, TRIALS_FILE, TrialRow, block_pages
 from blick_analysis.formats.tables import folded
@@ -90,8 +90,8 @@ def _factor_faults(study: Study) -> Faults:
                 f"factors.{name}",
                 f"unknown key{hint}"
                 if hint
-                else "this factor changes nothing yet: give its levels their own trials (a column "
-                f"of {TRIALS_FILE}), or their own texts or settings (conditions/{name}/LEVEL/)",
+                else "this factor changes nothing yet: give its levels their own rows of "
+                f"{TRIALS_FILE}, or their own texts or settings (conditions/{name}/LEVEL/)",
             )
 
 
@@ -129,5 +129,7 @@ def _recording_problems(study: Study) -> Iterator[Problem]:
     """A recording that is never played would leave its prompt to the browser's voice, unnoticed."""
     known = recording_names(study) if study.recordings else []
     for name in sorted(study.recordings.keys() - set(known)):
-        hint = did_you_mean(folded(name), known, cutoff=0)
-        yield Problem(f"recordings/{name}", "", f"no prompt has this name{hint}")
+        fault = f"no prompt has this name{did_you_mean(folded(name), known, cutoff=0)}"
+        if (prompt := "-".join(folded(name).split("-")[:2])) in unrecordable_prompts(study):
+            fault = f"{prompt} says two words, which each participant draws, so no recording fits"
+        yield Problem(f"recordings/{name}", "", fault)

@@ -55,10 +55,13 @@ class Study(BaseModel):
     trials: tuple[TrialRow, ...] = ()
     # By factor and level.
     conditions: dict[str, dict[str, Differences]] = {}
+    # Where only the first few rate: what each object's picture looks like, whatever its file.
+    looks: dict[str, str] = {}
 
     def digest(self) -> str:
         # Without defaults, so that a setting added by a later blick makes no new version.
-        return sha256(self.model_dump_json(exclude_defaults=True).encode()).hexdigest()
+        stored = self.model_dump_json(exclude_defaults=True, exclude={"looks"})
+        return sha256(stored.encode()).hexdigest()
 
     def names_in(self, object_set: str) -> list[str]:
         return [name for name, item in self.objects.items() if item.set == object_set]

@@ -15,14 +15,12 @@ def object_problems(study: Study) -> Iterator[Problem]:
     if any(main_and_further_sets(study)):
         if len(study.names_in("test")) < 2:
             yield Problem("objects.csv", "set", "at least two objects must be in the test set")
-    elif study.settings.trials.derived or {"first", "nobody"} & {*study.settings.factors.ratings}:
-        yield Problem(
-            "objects.csv",
-            "",
-            "there are no trials: give training objects a superordinate category, list example "
-            f"sets under trials.listed in {SETTINGS_FILE}, or write a {TRIALS_FILE}. For ratings "
-            'alone, set trials.derived = false and factors.ratings = "everyone" or "share"',
-        )
+    elif study.settings.trials.derived:
+        remedy = f"give some training objects a superordinate category, or write a {TRIALS_FILE}"
+        yield Problem("objects.csv", "", f"there are no trials yet: {remedy}")
+    elif {"first", "nobody"} & {*study.settings.factors.ratings}:
+        fault = 'there are no trials, so all must rate: choose "everyone" or "share"'
+        yield Problem(SETTINGS_FILE, "factors.ratings", fault)
     elif sum(not item.rated_as for item in study.objects.values()) < 2:
         yield Problem("objects.csv", "", "ratings need at least two objects")
 
@@ -50,7 +48,8 @@ def derived_faults(study: Study) -> Faults:
                 "trials.examples",
                 f"{trials.examples} are needed, but {short.domain} has only "
                 f"{len(short.examples)} training objects for its {short.kind} set "
-                f"({', '.join(short.examples)}); add some to objects.csv, or ask for fewer",
+                f"({', '.join(short.examples)}); add some to objects.csv, ask for fewer, "
+                f"or write a {TRIALS_FILE}",
             )
     if "three-first" in factors.order and "subordinate" not in kinds:
         yield "factors.order", '"three-first" needs a subordinate example set'

@@ -15,6 +15,7 @@ from pydantic import (
 from pydantic_core import CoreSchema
 
 from blick.study.section import ONE_OR_MORE, Section
+from blick_analysis.formats.tables import MISSING
 
 MAX_LEVELS = 24
 
@@ -50,6 +51,8 @@ def _usable_level(level: str) -> str:
     # A level names a folder, and stands in cells beside others.
     if not re.fullmatch(r"\w([\w .-]{0,38}\w)?", level):
         raise ValueError(f"{level!r} is no level's name: use up to 40 letters, digits, - and _")
+    if level in MISSING:
+        raise ValueError(f"a table reads {level} as an empty cell; give the level another name")
     return level
 
 

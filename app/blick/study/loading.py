@@ -16,6 +16,7 @@ from blick.study.reader import Reader
 from blick.study.recordings import under_their_prompts
 from blick.study.settings import Settings
 from blick.study.settings_file import validated
+from blick.study.stored_pictures import look
 from blick.study.texts import read_texts, read_toml
 from blick.study.trial_checks import row_problems
 from blick.study.trials_file import TrialsFile
@@ -97,7 +98,10 @@ def _read_materials(
             reader.problems.append(Problem(file, "", 'this does not apply to task = "sentences"'))
         return {"passages": reader.attempt(lambda: read_passages(folder, needed)) or {}}, None
     objects = reader.attempt(lambda: _read_objects(folder)) or {}
-    materials = {"objects": objects, "pictures": _read_pictures(reader, objects)}
+    pictures = _read_pictures(reader, objects)
+    materials = {"objects": objects, "pictures": pictures}
+    if "first" in settings.factors.ratings:
+        materials["looks"] = {n: look(a, reader.assets[a]) for n, a in pictures.items() if a}
     if not (file and objects):
         return materials, None
     table = reader.attempt(lambda: TrialsFile(folder, file, objects, settings))

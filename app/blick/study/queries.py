@@ -1,7 +1,9 @@
 """What a study may mean, but is more often a slip."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
+from functools import partial
 
 from blick.study.cells import acting_factors, cells, rows_for
 from blick.study.definition import Study
@@ -21,8 +23,9 @@ _Queries = Iterator[tuple[str, str, str]]
 def queries(study: Study) -> list[Problem]:
     found = [*_about_objects(study), *_about_the_table(study), *untranslated(study)]
     # A block's page goes by a number that the lab never chose.
-    files = {f"texts/{p}.md": f"texts/blocks/{b}.md" for b, p in block_pages(study.trials).items()}
-    return [Problem(files.get(file, file), place, text, "query") for file, place, text in found]
+    blocks = {page: f"blocks/{block}" for block, page in block_pages(study.trials).items()}
+    as_named = partial(re.sub, r"block-\d+(?=\.md$)", lambda page: blocks[page[0]])
+    return [Problem(as_named(file), place, text, "query") for file, place, text in found]
 
 
 def _about_objects(study: Study) -> _Queries:

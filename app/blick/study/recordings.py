@@ -24,12 +24,19 @@ def recording_names(study: Study) -> list[str]:
     names = [*_PROMPTS, *(f"page-{page}" for page in study.pages)]
     with_words = list(_WORD_PROMPTS)
     for prompt, name in prompt_names(study.trials).items():
-        says_word = any(placeholder in prompt for placeholder in WORD_PLACEHOLDERS)
-        says_other = "{contrast_" in prompt
-        # Each participant draws their own pair of words, so no recording fits a prompt with both.
-        if not (says_word and says_other):
-            (with_words if says_word or says_other else names).append(name)
+        if not all(said := _words_in(prompt)):
+            (with_words if any(said) else names).append(name)
     return names + [f"{name}-{word}" for name in with_words for word, *_ in study.settings.words]
+
+
+def unrecordable_prompts(study: Study) -> list[str]:
+    """Each participant draws their own pair of words, so no recording fits a prompt with both."""
+    return [name for prompt, name in prompt_names(study.trials).items() if all(_words_in(prompt))]
+
+
+def _words_in(prompt: str) -> tuple[bool, bool]:
+    """Whether it says the trial's word, and whether the contrast's."""
+    return any(each in prompt for each in WORD_PLACEHOLDERS), "{contrast_" in prompt
 
 
 def under_their_prompts(recordings: Mapping[str, str], study: Study) -> dict[str, str]:

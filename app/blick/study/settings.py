@@ -10,12 +10,16 @@ from pydantic import Field
 from blick.study.factors import Factors
 from blick.study.questions import QuestionSettings
 from blick.study.recruitment import Recruitment
-from blick.study.section import ONE_OR_MORE, PICTURE_FILE, Section, Text
+from blick.study.section import ONE_OR_MORE, PICTURE_FILE, Section, Text, matching
 
 Response = Literal["grid", "yes-no", "scale", "text"]
 MAX_POINTS = 9
 MAX_LABELLINGS = 8
 
+_Language = Annotated[
+    str, matching("[a-zA-Z]{2,3}(-[a-zA-Z0-9]{2,8})*", "a language tag such as de or pt-BR")
+]
+_Plural = Annotated[str, matching(r"(?s).*\{word\}.*", "a pattern that holds {word}")]
 _ASKED = "How many questions are about test objects that {}, drawn at random."
 _MATCH = "match the first example at just the {} level"
 
@@ -160,9 +164,8 @@ class Presentation(Section):
 
 class Settings(Section):
     title: Text = Field(description="The browser tab's title.")
-    language: str = Field(
+    language: _Language = Field(
         default="en",
-        pattern=r"^[a-zA-Z]{2,3}(-[a-zA-Z0-9]{2,8})*$",
         description="The texts' language tag, such as de or pt-BR. It picks plural rules and the "
         "browser's voice.",
     )
@@ -179,9 +182,8 @@ class Settings(Section):
         description="The novel words, at least one for each trial that teaches one. Each "
         "participant draws them at random. A pair gives a word its own plural.",
     )
-    plural: str = Field(
+    plural: _Plural = Field(
         default="{word}s",
-        pattern=r"\{word\}",
         description="The plural of the other words, where {word} stands for the word.",
     )
     factors: Factors = Field(

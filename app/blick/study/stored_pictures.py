@@ -24,9 +24,9 @@ def publishable(name: str, stored: bytes) -> bytes:
         return b'<svg xmlns="http://www.w3.org/2000/svg"/>'
 
 
-def look(name: str, stored: bytes) -> bytes:
+def look(name: str, stored: bytes) -> str:
     """The same for two assets that looked the same to participants."""
     if name.endswith(".svg"):
         # A removed comment leaves its line behind.
         stored = re.sub(rb">\s+<", b"><", publishable(name, stored))
-    return sha256(stored).digest()
+    return sha256(stored).hexdigest()[:24]

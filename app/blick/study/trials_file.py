@@ -91,6 +91,8 @@ class TrialsFile:
     def _correct(self, cell: str) -> Names:
         if cell not in self._objects and folded(cell) == "none":
             return ()
+        if cell not in self._objects and folded(cell) in ("yes", "no", "true", "false", "1", "0"):
+            raise _CellError("list the objects that ought to get a yes, or write none")
         return self._distinct(_parts(cell), "test")
 
     def _test_objects(self, cell: str) -> tuple[Names, dict[str, int]]:
@@ -157,8 +159,10 @@ def _read(data: bytes, file: str) -> tuple[int, list[Row]]:
     # A norming study's rows need no examples.
     required = ["prompt" if "prompt" in headings and "examples" not in headings else "examples"]
     rows = read_rows(data, file, required)
-    if not 0 < len(rows) <= MAX_ROWS:
-        raise InputError(f"{file}: the table needs 1 to {MAX_ROWS:,} rows under its header")
+    if not rows:
+        raise InputError(f"{file}: there are no trials yet; add a row and give it examples")
+    if len(rows) > MAX_ROWS:
+        raise InputError(f"{file}: the table can have at most {MAX_ROWS:,} rows")
     return find_table(readings, file, required).header_line, rows
 
 
