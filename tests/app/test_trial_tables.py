@@ -100,6 +100,8 @@ STORY = {"conditions/list/x/texts/story.md": "# Other"}
         ("examples,negative_example\npig,cat", "", {}, "did you mean negative_examples?"),
         ("examples,one_of,block\npig,g,a\ncat,g,b", "", {}, "line 3, one_of: rows with the same"),
         ("examples,list\npig,\npig,z", LISTS, {}, "line 3, list: z is unknown here; use x, y"),
+        ("examples,word\npig,one\ncat,One", "", {}, "line 3, word: line 2 has one; spell the two"),
+        ("examples,size\npig,big\ncat,big.", "", {}, "line 3, size: line 2 has big; spell the two"),
         ("examples,list\npig,x", LISTS, {}, "no row of trials.csv is for those with list = y"),
         ("examples,response\npig|cat,yes-no", LEARNER, {}, "line 2, candidates: a learner needs"),
         ("examples,candidates\npig,pig|cat", LEARNER, {}, "picks 2, and only 1 are on offer"),

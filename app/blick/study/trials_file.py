@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Mapping
 from functools import cached_property, partial
 from typing import Any, get_args
+from unicodedata import normalize
 
 from blick.study.factors import BUILT_IN_FACTORS
 from blick.study.folders import StudyFolder
@@ -21,6 +22,8 @@ MAX_ROWS = 2000
 MAX_EVIDENCE = 12
 # Past this many, finding the closest name for each would keep the user waiting.
 _MOST_HINTS = 50
+# As with a condition, rows that have the same entry here belong together.
+_GROUPING = ("block", "word", "one_of")
 
 
 class _CellError(ValueError):
@@ -36,6 +39,7 @@ class TrialsFile:
         self.file, self._objects = file, objects
         self._factors: dict[str, list[str]] = dict(settings.factors)
         self.problems: list[Problem] = []
+        self._spellings: dict[tuple[str, str], tuple[str, int]] = {}
         header_line, rows = _read(folder.read(file), file)
         self._check_header(header_line, rows[0])
         self.rows = {row.line: parsed for row in rows if (parsed := self._row(row))}
@@ -60,6 +64,8 @@ class TrialsFile:
             try:
                 if cell in MISSING:
                     continue
+                if column in _GROUPING or column not in (*COLUMNS, *self._factors):
+                    self._check_spelling(column, cell, row.line)
                 if column == "objects":
                     fields["objects"], fields["drawn"] = self._test_objects(cell)
                 elif column in COLUMNS:
@@ -71,6 +77,13 @@ class TrialsFile:
             except _CellError as error:
                 self.problems.append(Problem(self.file, f"line {row.line}, {column}", str(error)))
         return TrialRow(**fields) if len(self.problems) == earlier else None
+
+    def _check_spelling(self, column: str, cell: str, line: int) -> None:
+        """Spreadsheets add capitals by themselves, which would split a block, word or level."""
+        key = column, normalize("NFKC", cell).casefold().rstrip(".")
+        earlier, its_line = self._spellings.setdefault(key, (cell, line))
+        if earlier != cell:
+            raise _CellError(f"line {its_line} has {earlier[:80]}; spell the two alike")
 
     @cached_property
     def _readers(self) -> dict[str, Callable[[str], object]]:
