@@ -53,8 +53,15 @@ export const problemsAt = (path) => byField.get(pathKey(path)) ?? [];
 
 export const hasMistake = (path) => problemsAt(path).some(({ kind }) => kind === "mistake");
 
+/** The checks and the settings' descriptions speak of a folder's files, which no page shows. */
+export const inPageTerms = (text) =>
+  text
+    .replace(/\b(?:(a|no) )?trials\.csv/g, (_, article) => `${article ?? "the"} trial table`)
+    .replaceAll("objects.csv", "the picture list")
+    .replaceAll("training object", "example picture");
+
 export const sentence = ({ message }) =>
-  message.replace(/^[a-z](?=[a-z]* )/, (c) => c.toUpperCase());
+  inPageTerms(message).replace(/^[a-z](?=[a-z]* )/, (c) => c.toUpperCase());
 
 export const problemNotes = (problems, id = null) =>
   problems.length > 0 &&

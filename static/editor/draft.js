@@ -41,6 +41,12 @@ export const draft = {
   /** Each `[id, cells]` of a table. */
   rows: (...path) => Object.entries(valueAt(shown, [...path, ROWS]) ?? {}),
   files: () => Object.keys(shown).filter((path) => shown[path] != null),
+  /** The files in a folder, each in the letter case that the server has it in. */
+  realFilesIn(folder) {
+    const real = new Map(draft.paths.map((path) => [path.toLowerCase(), path]));
+    const within = draft.files().filter((path) => path.startsWith(folder.toLowerCase()));
+    return within.sort().map((path) => real.get(path) ?? path);
+  },
 };
 
 /** `placing` is `{before: id}` for a new row, with `moves: true` for one that is there. */

@@ -1,6 +1,6 @@
 /** The controls that every section is made of. */
 
-import { hasMistake, problemNotes, problemsAt } from "./checks.js";
+import { hasMistake, inPageTerms, problemNotes, problemsAt } from "./checks.js";
 import { fileAddress, readOnly } from "./draft.js";
 import { pathKey } from "./trees.js";
 import { button, h, redraw } from "./view.js";
@@ -23,7 +23,7 @@ export const notesAt = (path) => problemNotes(problemsAt(path), `notes-${idOf(pa
 const withCode = (text) => text.split("`").map((part, at) => (at % 2 ? h("code", part) : part));
 
 export const hintAt = (path, text) =>
-  text && h("p.hint", { id: `hint-${idOf(path)}` }, withCode(text));
+  text && h("p.hint", { id: `hint-${idOf(path)}` }, withCode(inPageTerms(text)));
 
 /** `parse` turns what is typed into a value, and `format` a value into text. */
 export function textBox(value, change, { parse, format, lines, ...props } = {}) {

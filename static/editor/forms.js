@@ -119,7 +119,7 @@ function levels(schema, path, value) {
 function field(declared, path) {
   const [schema, name] = [resolve(declared), label(path.at(-1))];
   if (schema.properties) {
-    const about = schema.description && h("p.hint", schema.description);
+    const about = schema.description && hintAt(path, schema.description);
     return h("fieldset.group", { key: name }, h("legend", name), about, fields(schema, path));
   }
   const isNumber = schema.type === "integer" || schema.type === "number";

@@ -6,7 +6,7 @@ import { draft, open, readOnly } from "./draft.js";
 import { overlays } from "./overlays.js";
 import { currentSection, describe, ownerOf, sections } from "./places.js";
 import { brief, summary } from "./summary.js";
-import { isUploading, uploadProgress } from "./uploads.js";
+import { dropping, isUploading, uploadProgress } from "./uploads.js";
 import { count, h, mount, redraw } from "./view.js";
 
 function saving() {
@@ -66,6 +66,7 @@ function frame() {
     draft.failure && trouble(draft.failure),
     h(
       "div.workspace",
+      section.takeFiles ? dropping(section.takeFiles) : {},
       h(
         "div.stack",
         { id: "section", tabindex: -1 },

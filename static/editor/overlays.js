@@ -41,17 +41,22 @@ export function tell(text, { isProblem = false, undo = null } = {}) {
 
 export const tellFailure = (failure) => tell(failure.message, { isProblem: true });
 
-/** Removes fields, rows or files, sets each `[path, value]` of `also`, and offers to undo it all. */
-export function remove(paths, text, also = []) {
-  const removed = [...paths.map((path) => [path, null]), ...also].map(([path, now]) => {
-    const rows = path.at(-2) === ROWS && !now ? Object.keys(draft.get(...path.slice(0, -1))) : null;
-    const placing = rows ? { before: rows[rows.indexOf(path.at(-1)) + 1] ?? "" } : {};
-    const restoration = [path, draft.get(...path), placing];
-    set(path, now);
+/** Makes each change, given as the arguments of `set`, and offers to undo them all. */
+export function undoably(text, changes) {
+  const restorations = changes.map(([path, now, placing]) => {
+    const isOrdered = [ROWS, "columns"].includes(path.at(-2));
+    const keys = isOrdered && !now ? Object.keys(draft.get(...path.slice(0, -1)) ?? {}) : null;
+    const back = keys ? { before: keys[keys.indexOf(path.at(-1)) + 1] ?? "" } : {};
+    const restoration = [path, draft.get(...path), back];
+    set(path, now, placing);
     return restoration;
   });
-  tell(text, { undo: () => removed.reverse().forEach((restoration) => set(...restoration)) });
+  tell(text, { undo: () => restorations.reverse().forEach((each) => set(...each)) });
 }
+
+/** Removes fields, rows or files, and makes the changes of `also` with that. */
+export const remove = (paths, text, also = []) =>
+  undoably(text, [...paths.map((path) => [path, null]), ...also]);
 
 function message({ text, isProblem, undo }) {
   const dismiss = (action) => () => {

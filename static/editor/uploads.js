@@ -2,7 +2,7 @@
 
 import { check, checks } from "./checks.js";
 import { draft, page, readOnly, set } from "./draft.js";
-import { tell } from "./overlays.js";
+import { tell, tellFailure } from "./overlays.js";
 import { Failure, post } from "./server.js";
 import { count, h, redraw } from "./view.js";
 
@@ -92,6 +92,26 @@ export function fileButton(text, accept, take, { multiple = false, id = null } =
 export const pictureButton = (text, use, options) =>
   fileButton(text, draft.declared.pictureEndings.join(), (f) => uploadPictures(f, use), options);
 
+/** A folder gives the files in it, without those that a system hides there. */
+async function filesAt(entry) {
+  if (/^(\.|thumbs\.db$|desktop\.ini$)/i.test(entry.name)) return [];
+  if (entry.isFile) return [await new Promise((take, fail) => entry.file(take, fail))];
+  const [reader, files] = [entry.createReader(), []];
+  const next = () => new Promise((take, fail) => reader.readEntries(take, fail));
+  for (let some; (some = await next()).length; ) {
+    for (const inner of some) files.push(...(await filesAt(inner)));
+  }
+  return files;
+}
+
+async function droppedFiles({ items }) {
+  const found = [...items].map((item) => {
+    const entry = item.webkitGetAsEntry();
+    return entry?.isDirectory ? filesAt(entry) : (item.getAsFile() ?? []);
+  });
+  return (await Promise.all(found)).flat();
+}
+
 /** The properties of an element that takes dropped files. */
 export function dropping(take) {
   const over = (isOver) => (event) => {
@@ -99,7 +119,7 @@ export function dropping(take) {
     event.preventDefault();
     event.stopPropagation();
     event.currentTarget.toggleAttribute("data-over", isOver);
-    if (event.type === "drop") take([...event.dataTransfer.files]);
+    if (event.type === "drop") droppedFiles(event.dataTransfer).then(take, tellFailure);
   };
   return { ondragover: over(true), ondragleave: over(false), ondrop: over(false) };
 }

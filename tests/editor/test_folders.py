@@ -10,16 +10,20 @@ import pytest
 from PIL import Image
 
 from blick.editing import zips
+from blick.editing.documents import ROWS
 from blick.editing.intake import MAX_FILES
-from blick.participation.catalogue import list_versions
+from blick.participation.catalogue import Catalogue, list_versions, read_asset
 from blick.storage.location import Location
 from blick.study.folders import BUILT_INS
 from blick.study.loading import load_study
+from blick.study.stand_ins import source_digest, stand_in
 from blick.web.startup import prepare
 from blick_analysis.formats.errors import InputError
 from tests.dashboard.desk import Desk
 from tests.editor.drafting import PLACE, Draft, call, files_in, photograph, refusal, zip_of
 from tests.support.sites import built_in_study, edit
+
+OBJECTS = "objects.csv"
 
 
 def digests(admin, name):
@@ -65,6 +69,25 @@ def test_a_zip_comes_back_as_the_same_version_without_the_cameras_data(
     again = Draft.begun(admin, "again", "zip", zip_of(files_in(back)))
     assert files_in(again.download(tmp_path / "again")) == files_in(back)
     assert not any(PLACE in data for data in files_in(admin.site.location.data).values())
+
+
+def test_a_picture_cannot_pass_itself_off_as_another(admin, draft):
+    def published_as_the_pig(draft, content):
+        pig = next(row for row, cells in draft.rows(OBJECTS).items() if cells["object"] == "pig")
+        draft.set("pictures/pig.webp", to=content)
+        draft.set(OBJECTS, ROWS, pig, "image", to="pictures/pig.webp")
+        draft.publish()
+        with admin.site.database.read() as connection:
+            asset = Catalogue().version(connection, draft.name, 1).study.pictures["pig"]
+            red, _, blue = Image.open(io.BytesIO(read_asset(connection, asset))).getpixel((0, 0))
+        return "red" if red > blue else "blue"
+
+    real, other = photograph("red", (64, 64)), io.BytesIO()
+    Image.new("RGB", (64, 64), "blue").save(other, "WEBP")
+    forged = stand_in(source_digest(real), other.getvalue())
+    assert published_as_the_pig(draft, draft.upload("a.webp", forged)) == "blue"
+    second = Draft.begun(admin, "second", "online")
+    assert published_as_the_pig(second, second.upload("a.jpg", real)) == "red"
 
 
 def test_a_served_folder_is_read_only_and_can_be_copied_or_downloaded(

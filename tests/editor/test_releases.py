@@ -109,7 +109,7 @@ def test_a_draft_outlasts_a_folder_that_takes_its_name(admin, draft, own_study):
     assert Draft.begun(admin, "mine", "copy", copy="ours/")[STORY,] == "Mine"
 
 
-def test_files_that_nothing_holds_are_deleted(admin, draft):
+def test_files_that_nothing_holds_are_deleted(admin, draft, caplog):
     def stored():
         with admin.site.database.read() as connection:
             return set(connection.scalars(sa.select(source_files.c.sha256)))
@@ -117,11 +117,17 @@ def test_files_that_nothing_holds_are_deleted(admin, draft):
     stray = draft.upload("a.jpg", photograph("red", (64, 64)))
     second = Draft.begun(admin, "second", "children")
     accepted(second.post("delete"))
+    assert "admin deleted the draft second" in caplog.text
     assert stored() == {stray, *draft.state["files"].values()}
     for _ in range(25):
         admin.site.wait(60)
         assert admin.logged_in
-    draft.publish()
+    pig = draft["pictures/pig.svg",]
+    draft.set("pictures/pig.svg", to=None)
+    draft.get("")
+    assert pig in stored(), "the removal can still be undone"
+    admin.site.wait(2)
+    draft.get("")
     assert stored() == set(draft.state["files"].values())
 
 

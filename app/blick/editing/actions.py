@@ -1,5 +1,6 @@
 """What an account does to a draft. Helpers do the thinking, and only short writes happen here."""
 
+import logging
 from dataclasses import dataclass
 from typing import Any
 
@@ -36,6 +37,8 @@ from blick_analysis.formats.errors import InputError
 # Each is spoilt only by another change that was stored meanwhile.
 TRIES = 5
 
+_logger = logging.getLogger(__name__)
+
 
 @dataclass(frozen=True)
 class Author:
@@ -44,7 +47,6 @@ class Author:
 
     def begin(self, typed_name: str, beginning: Beginning, origin: str) -> str:
         """Make a draft, and give its name."""
-        sweep(self.database)
         listing = store_contents(self.database, beginning.contents)
         return self._insert(typed_name, listing, origin, {})
 
@@ -93,6 +95,8 @@ class Author:
                 raise InputError(f"{name} has been published. It can be archived, not deleted.")
             listing = read_listing(connection, name)
             connection.execute(drafts.delete().filter_by(name=name))
+        # It has no study's log to be in.
+        _logger.warning("%s deleted the draft %s.", self.account, name)
         sweep(self.database, at_once=listing.values())
 
 

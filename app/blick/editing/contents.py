@@ -9,16 +9,18 @@ from hashlib import sha256
 import sqlalchemy as sa
 
 from blick.storage.database import Database
-from blick.storage.editor_tables import draft_files, source_files, version_files
+from blick.storage.editor_tables import draft_files, drafts, source_files, version_files
 from blick.storage.statements import insert
 from blick.study.folders import StudyFile, StudyFolder
-from blick.study.stand_ins import served_form, source_digest
+from blick.study.stand_ins import DIGEST_LENGTH, served_form, source_digest
 
 # In one transaction, for which a participant's save may have to wait.
 BYTES_AT_A_TIME = 500_000
 FILES_AT_A_TIME = 12
-# An upload is stored before a draft names it, and a removal can be undone.
+# An upload is stored before a draft names it.
 UNUSED_FOR_MS = 24 * 60 * 60 * 1000
+# A page offers to undo a removal, which needs the removed file.
+UNDO_MS = 60 * 1000
 
 RowPlaces = dict[str, dict[str, int]]
 
@@ -44,8 +46,18 @@ class Content:
 
 
 def content_of(data: bytes, row_places: RowPlaces | None = None) -> Content:
-    entry = Entry(sha256(data).hexdigest(), source_digest(data), len(data), 0, row_places or {})
-    return Content(entry, data)
+    """Anyone can write a stand-in's mark, so one from elsewhere is named after its own bytes.
+
+    If this server has made the same stand-in, the stored entry stays, with the original's digest.
+    """
+    own = sha256(data).hexdigest()
+    digest = own[:DIGEST_LENGTH] if served_form(data) is None else own[-DIGEST_LENGTH:]
+    return Content(Entry(own, digest, len(data), 0, row_places or {}), data)
+
+
+def vouched_for(data: bytes) -> Content:
+    """A file whose mark, if it has one, is known to name its original."""
+    return Content(Entry(sha256(data).hexdigest(), source_digest(data), len(data)), data)
 
 
 def read_listing(connection: sa.Connection, name: str, number: int | None = None) -> Listing:
@@ -141,7 +153,9 @@ def delete_if_unused(connection: sa.Connection, contents: list[str]) -> None:
 
 def sweep(database: Database, at_once: Iterable[Entry] = ()) -> None:
     """Delete the contents that nothing holds: these, and any that were stored over a day ago."""
-    old = source_files.c.stored_ms < database.now_ms() - UNUSED_FOR_MS
+    now_ms = database.now_ms()
+    may_be_undone = sa.exists().where(drafts.c.changed_ms > now_ms - UNDO_MS)
+    old = (source_files.c.stored_ms < now_ms - UNUSED_FOR_MS) & ~may_be_undone
     wanted = source_files.c.sha256.in_([entry.sha256 for entry in at_once])
     with database.read() as connection:
         unused = list(

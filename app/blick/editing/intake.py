@@ -4,10 +4,10 @@ import re
 from collections.abc import Collection, Iterable, Mapping
 from pathlib import PurePosixPath
 
-from blick.editing.contents import Content, Entry, content_of, folder_holding
+from blick.editing.contents import Content, Entry, content_of, folder_holding, vouched_for
 from blick.study.folders import MAX_DEPTH, StudyFolder
 from blick.study.media import MAX_SERVED_BYTES, read_picture, read_recording
-from blick.study.stand_ins import source_digest, stand_in
+from blick.study.stand_ins import served_form, source_digest, stand_in
 from blick_analysis.formats.errors import InputError
 from blick_analysis.formats.folder import is_clutter
 from blick_analysis.formats.tables import folded
@@ -61,15 +61,15 @@ def kept_form(folder: StudyFolder, path: str) -> Content:
     """A photograph as participants see it, without its metadata. Any other file as it is."""
     if not path.lower().endswith(PICTURE_ENDINGS):
         return content_of(folder.read(path, MAX_SERVED_BYTES))
-    asset = read_picture(folder, path)
-    return reduced(folder.files[path].read(), {asset.name: asset.data})
+    asset, data = read_picture(folder, path), folder.files[path].read()
+    return content_of(data) if served_form(data) else reduced(data, {asset.name: asset.data})
 
 
 def reduced(data: bytes, assets: Mapping[str, bytes]) -> Content:
     """A stand-in, if one of the assets was made from this photograph or oversized drawing."""
     digest = source_digest(data)
     names = [f"{digest}.webp", *[f"{digest}.svg"] * (len(data) > MAX_SERVED_BYTES)]
-    return content_of(
+    return vouched_for(
         next((stand_in(name, assets[name]) for name in names if name in assets), data)
     )
 

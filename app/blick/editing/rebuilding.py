@@ -5,7 +5,7 @@ from dataclasses import astuple, fields
 import sqlalchemy as sa
 import tomlkit
 
-from blick.editing.contents import Content, content_of, folder_holding
+from blick.editing.contents import Content, folder_holding, vouched_for
 from blick.editing.documents import table_bytes
 from blick.editing.sources import REBUILT
 from blick.participation.catalogue import Catalogue, read_asset
@@ -31,7 +31,7 @@ def rebuild(connection: sa.Connection, name: str, number: int) -> dict[str, Cont
     loaded = read_study(folder_holding(name, files)).loaded
     exact = loaded and loaded.study.digest() == study.digest()
     files[SETTINGS_FILE] = f"{REBUILT}{'' if exact else DIFFERS}\n".encode() + settings
-    return {path: content_of(data) for path, data in files.items()}
+    return {path: vouched_for(data) for path, data in files.items()}
 
 
 def _texts_and_tables(study: Study) -> dict[str, bytes]:

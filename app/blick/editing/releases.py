@@ -8,7 +8,7 @@ import sqlalchemy as sa
 from blick.editing import helpers
 from blick.editing.actions import files_of
 from blick.editing.checking import load
-from blick.editing.contents import Listing, read_listing, sweep
+from blick.editing.contents import Listing, read_listing
 from blick.editing.differences import Difference, differences
 from blick.editing.drafts import draft_row, is_editable, same_files, set_files, update_draft
 from blick.editing.sources import set_version_files
@@ -83,7 +83,6 @@ def publish(by: Experimenter, revision: int) -> Publication:
                 draft.editors not in ([], [by.account])
             )
             by.log(connection, f"published version {publication.number}: {what}{who}")
-    sweep(store.database)
     return publication
 
 

@@ -1,12 +1,13 @@
 /** The factors, and the settings of the task itself. */
 
-import { draft, set } from "../draft.js";
+import { draft, readOnly, set } from "../draft.js";
 import { card, iconAction, idOf, notesAt, smallForm } from "../fields.js";
 import { fields, resolve, schemaOf, setting } from "../forms.js";
-import { remove, tell } from "../overlays.js";
+import { closeDialog, openDialog, remove, tell } from "../overlays.js";
+import { columnName, renameFactor, renameLevel } from "../renaming.js";
 import { factors, levelFolder, ownFactors } from "../scope.js";
 import { ROWS, SETTINGS, TRIALS, asList, same } from "../trees.js";
-import { h, label } from "../view.js";
+import { button, h, label } from "../view.js";
 
 const TABLES = { pictures: ["factors", "trials", "ratings"], sentences: ["sentences"] };
 export const DESIGN_KEYS = Object.values(TABLES).flat();
@@ -20,14 +21,33 @@ const levelsIn = (text) => [
       .filter(Boolean),
   ),
 ];
-const filesUnder = (folder) =>
-  draft.files().flatMap((path) => (path.startsWith(folder.toLowerCase()) ? [[path]] : []));
+const filesUnder = (folder) => draft.realFilesIn(folder).map((path) => [path]);
 
 function removeFactor(name) {
   const column = name.toLowerCase();
   const cells = draft.rows(TRIALS).map(([id]) => [TRIALS, ROWS, id, column]);
   const paths = [pathOf(name), [TRIALS, "columns", column], ...cells];
   remove([...paths, ...filesUnder(`conditions/${name}/`)], `Removed the factor ${name}.`);
+}
+
+/** A name that asks for another when it is clicked. */
+function renamable(kind, old, rename) {
+  const title = `Rename the ${kind} ${old}`;
+  const submit = ({ name }) => {
+    closeDialog();
+    rename(name.trim().normalize());
+  };
+  const content = () => [
+    h("p.hint", "Its trials, texts and rules follow. Data from earlier versions keep the old name."),
+    smallForm(
+      submit,
+      h("label.field", "New name", input("name", old)),
+      button("button.small", closeDialog, "Cancel"),
+      h("button.button.small.primary", "Rename"),
+    ),
+  ];
+  const ask = () => openDialog(title, content);
+  return readOnly ? old : button("plain.renamable", ask, old, { title, "aria-label": title });
 }
 
 function ownFactor([name, levels]) {
@@ -42,9 +62,13 @@ function ownFactor([name, levels]) {
     { key: name, id: idOf(path), tabindex: -1 },
     h(
       "div.row",
-      h("strong", name),
+      renamable("factor", name, (now) => renameFactor(name, now)),
       levels.map((level) =>
-        h("span.chip.on", level, iconAction("×", `Remove the level ${level}`, removeLevel(level))),
+        h(
+          "span.chip.on",
+          renamable("level", level, (now) => renameLevel(name, level, now)),
+          iconAction("×", `Remove the level ${level}`, removeLevel(level)),
+        ),
       ),
       smallForm(
         add,
@@ -58,10 +82,7 @@ function ownFactor([name, levels]) {
 }
 
 function addFactor({ name, levels }) {
-  const key = name
-    .trim()
-    .toLowerCase()
-    .replace(/[\s-]+/g, "_");
+  const key = columnName(name) || "factor";
   if (schemaOf("factors").properties[key] || factors().some(([known]) => known === key)) {
     tell(`There is a factor called ${key} already.`, { isProblem: true });
     return false;
@@ -87,8 +108,8 @@ const own = () =>
     ownFactors().map(ownFactor),
     smallForm(
       addFactor,
-      h("label.field", "Factor", input("name", "teacher")),
-      h("label.field", "Levels, with commas between them", input("levels", "expert, novice")),
+      h("label.field", "Factor", input("name", "e.g. teacher")),
+      h("label.field", "Levels, with commas between them", input("levels", "e.g. expert, novice")),
       h("button.button.small", "Add the factor"),
     ),
   );

@@ -110,7 +110,7 @@ function tray(loose, draw) {
     h(
       "div.row",
       pictureButton("Add pictures", addObject({}), { multiple: true, id: "add-pictures" }),
-      !readOnly && h("span.hint", "or drop them here, straight from the camera if you like"),
+      !readOnly && h("span.hint", "or drop them here, or their folder, straight from the camera"),
       loose.length > 0 && selectAll(loose, `${loose.length} in no category`, "them all"),
     ),
     loose.length > 0 && h("div.members", loose.map(draw)),
@@ -121,6 +121,7 @@ export const pictures = {
   title: "Pictures",
   applies: () => setting("task") !== "sentences",
   owns: ([file]) => file === OBJECTS || file.startsWith("pictures/"),
+  takeFiles: (files) => uploadPictures(files, addObject({})),
   reveal: ([, , id]) => id && select([id], true, { alone: true }),
   view() {
     const items = objects();

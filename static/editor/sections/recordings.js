@@ -6,7 +6,7 @@ import { card, iconAction, idOf, select } from "../fields.js";
 import { setting } from "../forms.js";
 import { remove } from "../overlays.js";
 import { forEveryone, inScope, scopeChooser, showScopeOf } from "../scope.js";
-import { dropping, fileButton, stemOf, upload } from "../uploads.js";
+import { fileButton, stemOf, upload } from "../uploads.js";
 import { h } from "../view.js";
 
 const ENDINGS = ".mp3,.m4a,.wav";
@@ -17,18 +17,19 @@ const nameOf = (path) =>
     .pop()
     .replace(/\.\w+$/, "");
 
-function filesIn(folder) {
-  const real = new Map(draft.paths.map((path) => [path.toLowerCase(), path]));
-  const own = draft.files().filter((path) => path.startsWith(folder.toLowerCase()));
-  return own.sort().map((path) => real.get(path) ?? path);
-}
-
 /** A prompt has one recording, so this one replaces any other. */
 function keep(folder, name, like, content) {
   const path = folder + name + (/\.(mp3|m4a|wav)$/i.exec(like)?.[0] ?? ".mp3").toLowerCase();
-  for (const other of filesIn(folder))
+  for (const other of draft.realFilesIn(folder))
     if (nameOf(other) === name && other !== path) set([other], null);
   set([path], content);
+}
+
+function add(files) {
+  const folder = inScope("recordings/");
+  upload(files, (file, content) => keep(folder, stemOf(file), file.name, content), {
+    recording: "",
+  });
 }
 
 function recording(folder, path, missing) {
@@ -57,17 +58,14 @@ function recording(folder, path, missing) {
 export const recordings = {
   title: "Recordings",
   owns: ([file]) => forEveryone(file).startsWith("recordings/"),
+  takeFiles: add,
   reveal: showScopeOf,
   view() {
     const folder = inScope("recordings/");
-    const present = filesIn(folder);
+    const present = draft.realFilesIn(folder);
     const missing = (checks.design?.recordings ?? []).filter(
       (name) => !present.some((path) => nameOf(path) === name),
     );
-    const add = (files) =>
-      upload(files, (file, content) => keep(folder, stemOf(file), file.name, content), {
-        recording: "",
-      });
     return [
       scopeChooser(),
       card(
@@ -84,7 +82,6 @@ export const recordings = {
         !readOnly &&
           h(
             "div.tray",
-            dropping(add),
             h(
               "div.row",
               fileButton("Add recordings", ENDINGS, add, { multiple: true, id: "add-recordings" }),

@@ -2,10 +2,10 @@
 
 import { draft, readOnly, set } from "../draft.js";
 import { action, idOf, parseCell, select as menu } from "../fields.js";
-import { LEVELS, isExample, objects } from "../objects.js";
-import { remove, tell } from "../overlays.js";
-import { OBJECT_LISTS } from "../picker.js";
-import { OBJECTS, ROWS, SETTINGS, TRIALS, asList } from "../trees.js";
+import { LEVELS, isExample } from "../objects.js";
+import { remove } from "../overlays.js";
+import { renameObject } from "../renaming.js";
+import { OBJECTS, ROWS } from "../trees.js";
 import { pictureButton } from "../uploads.js";
 import { button, count, h, redraw } from "../view.js";
 
@@ -37,34 +37,8 @@ export function moveTo(place, ids) {
   release(ids);
 }
 
-/** The trials and the other objects go on meaning the same one. */
-function rename({ id, object: old }, name) {
-  const items = objects();
-  if (!name || name === old) return true;
-  if (name.includes("|") || items.some(({ object }) => object === name)) {
-    tell("An object needs a name of its own, without |.", { isProblem: true });
-    return false;
-  }
-  const renamed = (each) => (each.trim?.() === old ? name : each);
-  set(cell(id, "object"), name);
-  for (const other of items)
-    if (old && other.rated_as === old) set(cell(other.id, "rated_as"), name);
-  for (const [row, cells] of draft.rows(TRIALS)) {
-    for (const column of OBJECT_LISTS.filter((each) => cells[each])) {
-      set([TRIALS, ROWS, row, column], cells[column].split("|").map(renamed).join("|"));
-    }
-  }
-  const listed = [SETTINGS, "trials", "listed"];
-  if (draft.get(...listed))
-    set(
-      listed,
-      asList(draft.get(...listed)).map((s) => asList(s).map(renamed)),
-    );
-  return true;
-}
-
 function apply(chosen, items) {
-  if ("object" in typed && !rename(chosen[0], parseCell(typed.object))) return;
+  if ("object" in typed && !renameObject(chosen[0], parseCell(typed.object))) return;
   const place = {};
   for (const level of LEVELS.filter((each) => each in typed)) {
     place[level] = parseCell(typed[level]);

@@ -6,6 +6,7 @@ import { action, card, select, smallForm } from "../fields.js";
 import { resolve, schemaOf, setting } from "../forms.js";
 import { closeDialog, openDialog, remove } from "../overlays.js";
 import { OBJECT_LISTS, imagesByName, objectsCell, thumbnails } from "../picker.js";
+import { columnName } from "../renaming.js";
 import { factors, ownFactors } from "../scope.js";
 import { cellProps, editableTable, frame, paged, showRow, textCell } from "../table.js";
 import { ROWS, SETTINGS, TRIALS } from "../trees.js";
@@ -48,13 +49,7 @@ function columnChoices() {
     crossed.map(([name]) => [name.toLowerCase(), "Limits a row to one level of this factor."]),
   );
   const missing = about.filter(([column]) => !draft.get(TRIALS, "columns", column));
-  const own = ({ name }) =>
-    addColumn(
-      name
-        .toLowerCase()
-        .match(/[\p{L}\p{N}]+/gu)
-        ?.join("_") ?? "note",
-    );
+  const own = ({ name }) => addColumn(columnName(name) || "note");
   return [
     h(
       "div.starts.scrolling",

@@ -10,11 +10,12 @@ from flask.typing import ResponseReturnValue
 from blick.editing import helpers
 from blick.editing.actions import files_of
 from blick.editing.checking import check, load
-from blick.editing.contents import read_content, store_contents
+from blick.editing.contents import read_content, store_contents, sweep
 from blick.editing.drafts import draft_row, find_draft, is_editable
 from blick.editing.intake import uploaded
 from blick.editing.pasting import read_pasted
 from blick.editing.viewing import Source, declarations, read_state
+from blick.participation.assets import delete_lapsed_assets
 from blick.participation.catalogue import study_row
 from blick.study.folders import MAX_TEXT_BYTES
 from blick.study.media import MAX_FILE_BYTES
@@ -39,6 +40,8 @@ def page(name: str) -> ResponseReturnValue:
             abort(404, "There is no study of this name.")
         subject = row and read_subject(connection, name)
         version = None if is_editable(connection, name) else row.version
+    sweep(database())
+    delete_lapsed_assets(database())
     key = None if version else draft.key
     return render_template(
         "editor/page.html",
