@@ -68,6 +68,16 @@ class Builder:
     def press(self, *keys):
         ActionChains(self.browser).send_keys(*keys).perform()
 
+    def drop(self, path, on):
+        """As from the desktop."""
+        self.browser.execute_script("scrollTo(0, 0)")
+        data = {"items": [], "files": [str(path)], "dragOperationsMask": 1}
+        place = {axis: at + 5 for axis, at in self.find(on).location.items()}
+        for kind in ("dragEnter", "dragOver", "drop"):
+            self.browser.execute_cdp_cmd(
+                "Input.dispatchDragEvent", {"type": kind, "data": data, **place}
+            )
+
     def choose(self, name, option):
         Select(self.named(name, "select")).select_by_visible_text(option)
 

@@ -29,7 +29,7 @@ def refusal(reply):
     return reply.json["error"]
 
 
-def photograph(colour, size=(1600, 1200)):
+def photograph(colour, size=(800, 600)):
     """As from a camera: large, grainy, and saying where it was taken."""
     grain = Image.effect_noise((size[0] // 8, size[1] // 8), 24).resize(size).convert("RGB")
     picture = Image.blend(Image.new("RGB", size, colour), grain, 0.25)

@@ -192,6 +192,10 @@ def test_pasted_rows_are_read_with_or_without_headings(admin):
         {"contrast_examples": "a", "mine": "b"}
     ]
     assert accepted(pasted("Examples\na|b")) == [{"examples": "a|b"}]
+    assert accepted(pasted("My trials\t\nExamples\tPrompt\na\tb")) == [
+        {"examples": "a", "prompt": "b"}
+    ]
+    assert len(accepted(pasted("a\tb\nc\tPrompt"))) == 2
     assert "3 cells" in refusal(pasted("a\tb\tc"))
     assert "rows" in refusal(pasted(""))
 

@@ -5,6 +5,7 @@ import stat
 import wave
 import zipfile
 from pathlib import Path
+from unicodedata import normalize
 
 import pytest
 from PIL import Image
@@ -69,6 +70,35 @@ def test_a_zip_comes_back_as_the_same_version_without_the_cameras_data(
     again = Draft.begun(admin, "again", "zip", zip_of(files_in(back)))
     assert files_in(again.download(tmp_path / "again")) == files_in(back)
     assert not any(PLACE in data for data in files_in(admin.site.location.data).values())
+
+
+class Unflagged(zipfile.ZipInfo):
+    """An entry whose name is these bytes, with nothing to say how they are encoded."""
+
+    def __init__(self, name):
+        super().__init__(name.decode("cp437"))
+
+    def _encodeFilenameFlags(self):
+        return self.filename.encode("cp437"), self.flag_bits
+
+
+SYSTEMS = {
+    "Mac": (
+        lambda path: normalize("NFD", path).encode(),
+        ["Wörter/", "Wörter/.DS_Store", "__MACOSX/Wörter/._study.toml"],
+    ),
+    "Windows": (lambda path: path.encode("cp850"), ["Wörter/Thumbs.db", "Wörter/~$objects.xlsx"]),
+    "PowerShell": (lambda path: path.replace("/", "\\").encode(), ["Wörter/pictures/"]),
+}
+
+
+@pytest.mark.parametrize("system", SYSTEMS)
+def test_a_zip_holds_the_same_files_whichever_system_made_it(system, tmp_path):
+    encoded, clutter = SYSTEMS[system]
+    paths = ["Wörter/study.toml", "Wörter/pictures/Bär.svg", *clutter]
+    (tmp_path / "a.zip").write_bytes(zip_of({Unflagged(encoded(path)): b"" for path in paths}))
+    with zips.open_guarded(tmp_path / "a.zip") as file:
+        assert list(zips.folder_in(file).files) == ["study.toml", "pictures/Bär.svg"]
 
 
 def test_a_picture_cannot_pass_itself_off_as_another(admin, draft):

@@ -23,11 +23,15 @@ def leaves(tree, path):
 
 
 def add_and_sort_photographs(me, folder):
+    folder.mkdir()
     for (*_, kind), colours in KINDS.items():
         for number, colour in enumerate(colours, 1):
             (folder / f"{kind} {number}.jpg").write_bytes(photograph(colour))
     me.click("Select all", "Remove")
-    me.find("#add-pictures").send_keys("\n".join(map(str, folder.glob("*.jpg"))))
+    me.find("#add-pictures").send_keys(str(folder / "iris 1.jpg"))
+    me.sees(".tray", "1 in no category")
+    (folder / "iris 1.jpg").rename(folder / ".hidden")
+    me.drop(folder, on="#section h2")
     me.sees(".tray", "9 in no category")
     for domain, basic, kind in KINDS:
         me.named(f"{kind}-1", "button").send_keys(Keys.SPACE)
@@ -59,21 +63,47 @@ def write_the_trials(me):
     assert "No mistakes" in me.settled()
 
 
+def rename_what_the_study_names_in_several_places(me):
+    me.click("Texts", "Story")
+    me.choose("As seen by", "foil: named")
+    me.type("Story", "Two kinds")
+    me.click("Settings")
+    me.choose("As seen by", "Everyone")
+    me.type("Exclude", "foil = named")
+    me.click("Design", "Rename the level named")
+    me.type("New name", "told" + Keys.ENTER)
+    me.click("Rename the factor foil")
+    me.type("New name", "Rival" + Keys.ENTER)
+    me.click("Rename the factor rival")
+    me.type("New name", "mistaken" + Keys.ENTER)
+    me.sees(".toast", "mistaken")
+    me.click("Undo", "Pictures", "Select none", "iris-1")
+    me.type("Name", "flag" + Keys.ENTER)
+    me.click("Trials")
+    me.named("Contrast examples of row 1: flag", "button")
+    assert me.named("Rival of row 1").get_property("value") == "told"
+    me.click("Settings")
+    assert me.named("Exclude").get_property("value") == "rival=told"
+    me.type("Exclude", Keys.DELETE)
+    assert "No mistakes" in me.settled()
+
+
 def test_from_an_empty_server_to_the_report(serve, new_browser, tmp_path):
     server, me = serve(), Builder(new_browser())
     me.log_in(server)
     me.begin("Our flowers", "order-effects")
-    add_and_sort_photographs(me, tmp_path)
+    add_and_sort_photographs(me, tmp_path / "photographs")
 
     me.click("Design", "three-first", "sequential", "Familiarization")
     me.type("Factor", "foil")
     me.type("Levels, with commas between them", "none, named" + Keys.ENTER)
     me.check_page()
     write_the_trials(me)
+    rename_what_the_study_names_in_several_places(me)
     me.sees(".numbers", "2\nconditions")
 
     editor = me.browser.current_window_handle
-    me.choose("Condition", "foil: named")
+    me.choose("Condition", "rival: told")
     me.click("Preview")
     me.browser.switch_to.window(me.until(lambda: set(me.browser.window_handles) - {editor}).pop())
     me.sees("body", "Preview")
@@ -88,6 +118,7 @@ def test_from_an_empty_server_to_the_report(serve, new_browser, tmp_path):
     Visitor(server, "Our-flowers").finish()
     person = Participant(new_browser(), link).agree()
     person.answer_until("choose")
+    assert any("Two kinds" in screen.text for screen, _ in person.answers.values())
     me.click("Edit", "Texts", "Debrief")
     me.type("Debrief", "# Many **thanks**")
     me.sees(".page strong", "thanks")
@@ -108,7 +139,7 @@ def test_from_an_empty_server_to_the_report(serve, new_browser, tmp_path):
         assert "Many" in Visitor(server, "Our-flowers").finish()["completion"]["debrief"]
 
     me.click("Report", "Build", "Open the report")
-    me.sees("body", "foil")
+    me.sees("body", "rival")
 
 
 def test_nothing_typed_is_lost_to_a_colleague_an_outage_or_a_restart(serve, new_browser):

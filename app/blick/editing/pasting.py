@@ -13,9 +13,13 @@ PASTED = "The pasted rows"
 def read_pasted(data: bytes, file: str, known: list[str], shown: list[str]) -> bytes:
     """As JSON. Without a `known` heading, the cells fill the columns that are `shown`."""
     name = file or PASTED
-    tops = (cells for grid in grids(data, name) for _, cells in grid.top[: 5 if file else 1])
-    found = ([column for column in column_names(cells) if column in known] for cells in tops)
-    headings = max(found, key=len, default=[])
+    headings: list[str] = []
+    for grid in grids(data, name):
+        for above, (_, cells) in enumerate(grid.top):
+            found = [column for column in column_names(cells) if column in known]
+            # Among pasted rows, one cell may be a heading's word by chance.
+            if file or not above or len(found) > 1:
+                headings = max(headings, found, key=len)
     if file and not headings:
         raise InputError(f"{file} needs a row of headings, such as {', '.join(shown[:3])}.")
     if not headings:
