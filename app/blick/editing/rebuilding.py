@@ -12,8 +12,8 @@ from blick.participation.catalogue import Catalogue, read_asset
 from blick.study.definition import Study
 from blick.study.folders import SETTINGS_FILE
 from blick.study.loading import read_study
-from blick.study.media import publishable
 from blick.study.stand_ins import source_digest, stand_in
+from blick.study.stored_pictures import publishable
 from blick.study.texts import TEXTS_FILE
 from blick_analysis.formats.taxonomy import Item
 
