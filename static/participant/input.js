@@ -10,6 +10,7 @@ let screen = 0;
 let opening = null;
 let openSince = Infinity;
 let lastClick = null;
+let lastKeyScreen = null;
 let lastInputTime = 0;
 let onKey = null;
 
@@ -67,16 +68,23 @@ function filterClick(event) {
 
 function filterKey(event) {
   if (event.repeat) {
-    if (event.key === "Enter") event.preventDefault();
+    if (event.key === "Enter" || lastKeyScreen !== screen) event.preventDefault();
     return;
   }
+  lastKeyScreen = screen;
   if (event.ctrlKey || event.metaKey || event.altKey || !onKey) return;
   if (document.querySelector("dialog[open]")) return;
   lastInputTime = performance.now();
   onKey(event);
 }
 
+// The next screen can have focused its text box before the key that answered the last has typed.
+function filterTyping(event) {
+  if (openSince === Infinity && event.target.closest("main")) event.preventDefault();
+}
+
 export function guardInput() {
+  addEventListener("beforeinput", filterTyping, { capture: true });
   addEventListener("click", filterClick, { capture: true });
   addEventListener("keydown", filterKey, { capture: true });
 }

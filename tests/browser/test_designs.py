@@ -177,6 +177,21 @@ def test_confidence(sit):
         assert ("Surely not" in screen.text) == (row["points"] == "7")
 
 
+def test_the_digit_that_answers_a_scale_is_not_typed_into_the_next_answer(browser, link, tmp_path):
+    folder = build("confidence", tmp_path)
+    (folder / "trials.csv").write_text(
+        "block,prompt,objects,response\n1,Typical?,cat,scale\n2,Its name?,cat,text"
+    )
+    person = Participant(browser, link(folder).url).agree()
+    person.answer_until("judge")
+    key = {"type": "keyDown", "key": "2", "code": "Digit2", "text": "2"}
+    browser.execute_cdp_cmd("Input.dispatchKeyEvent", key)
+    person.screen("write")
+    browser.execute_cdp_cmd("Input.dispatchKeyEvent", key | {"autoRepeat": True})
+    person.press("cat", leaving=False)
+    assert person.run("return document.querySelector('.typed input').value") == "cat"
+
+
 @pytest.mark.parametrize(("slot", "teacher"), [(0, "expert"), (1, "novice")])
 def test_instructions(sit, slot, teacher):
     sitting = sit("instructions", slot)
