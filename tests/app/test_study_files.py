@@ -108,8 +108,10 @@ def test_likely_slips_are_queried(own_study, tmp_path):
     assert review(find_study(str(folder))).problems == []
     edit(folder / "objects.csv", "labrador,test,,dog", "labrador,test,,dogs")
     edit(folder / "objects.csv", "basset-hound,test", "basset-hound,training")
+    edit(folder / "objects.csv", "bee,test,,,animal", "bee,test,,,")
     output = " ".join(blick("check", folder, "--sheet", tmp_path / "sheet.png").output.split())
     assert "basic of labrador: no other object is in dogs; did you mean dog?" in output
+    assert "superordinate of bee: this test object is in no category" in output
     assert "no test object matches dalmatian-1 at just the basic level" in output
 
 

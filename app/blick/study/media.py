@@ -11,7 +11,6 @@ from tinytag import TinyTag, TinyTagException
 
 from blick.study.folders import StudyFile, StudyFolder
 from blick.study.stand_ins import served_form, source_digest
-from blick.study.stored_pictures import publishable as publishable
 from blick_analysis.formats.errors import InputError
 from blick_analysis.formats.photographs import KINDS, UNREADABLE, small_upright
 from blick_analysis.formats.svg import anonymous_svg

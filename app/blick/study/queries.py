@@ -37,6 +37,11 @@ def _about_objects(study: Study) -> _Queries:
             if (label := item.category(level)) and uses[label] == 1:
                 hint = did_you_mean(label, shared) or "."
                 yield "objects.csv", f"{level} of {name}", f"no other object is in {label}{hint}"
+    placed = {name for name, item in study.objects.items() if any(map(item.category, LEVELS))}
+    for name in study.names_in("test") if placed and not study.trials else ():
+        if name not in placed:
+            text = "this test object is in no category, so it counts as unrelated to every example."
+            yield "objects.csv", f"superordinate of {name}", text
     for first, *others in same_pictures({name: study.pictures[name] for name in study.objects}):
         yield "objects.csv", f"image of {first}", f"the same picture serves {listing(others)}."
     main = [] if study.trials else main_and_further_sets(study)[0]
