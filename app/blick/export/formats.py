@@ -13,7 +13,7 @@ from blick.export.payments import write_payment_list
 from blick.export.psych_ds import convert_to_psych_ds
 from blick.export.rows import utc
 from blick.participation.catalogue import Catalogue, read_asset, study_row
-from blick.participation.records import Participant, read_participants, read_record
+from blick.participation.records import Participant, read_participants, read_records
 from blick.participation.tally import read_tally
 from blick.storage.database import Database
 from blick.storage.scratch import scratch_folder
@@ -81,7 +81,7 @@ def _source(connection: sa.Connection, name: str, wanted: Mapping[str, object]) 
     created = sa.select(versions.c.created_ms).filter_by(study=name, number=1)
     return Source(
         versions={n: Catalogue().version(connection, name, n).study for n in numbers},
-        records=(read_record(connection, person) for person in _people(connection, wanted)),
+        records=read_records(connection, _people(connection, wanted)),
         read_asset=partial(read_asset, connection),
         notes={"created_utc": utc(connection.scalar(created))}
         | {gone: int(tally.get(gone, 0)) for gone in ERASED},
