@@ -126,6 +126,15 @@ def test_people_whose_own_rows_are_lost_keep_their_answers_conditions_and_ids(so
         assert rows(data / "blick.db", query) == rows(sound, query)
 
 
+@pytest.mark.parametrize("spoilt", ["steps_total = 0", "conditions = char(123, 0, 0)"])
+def test_a_row_that_is_well_formed_but_holds_noise_is_not_believed(sound, tmp_path, spoilt):
+    file = shutil.copyfile(sound, tmp_path / "blick.db")
+    with closing(sqlite3.connect(file)) as database, database:
+        database.execute(f"UPDATE participants SET {spoilt} WHERE id = 3")
+    rescue(tmp_path, "--backup", sound)
+    assert everything(file, "participants") == everything(sound, "participants")
+
+
 @pytest.mark.parametrize(("table", "kind"), [("participants", "leaf"), ("responses", "internal")])
 def test_a_backup_fills_the_holes(sound, tmp_path, table, kind):
     damage(sound, tmp_path / "data", table, [0], kind)

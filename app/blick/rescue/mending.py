@@ -8,16 +8,17 @@ from typing import Any
 import sqlalchemy as sa
 
 from blick.participation.catalogue import EDITOR
+from blick.participation.records import PackedPlan
 from blick.storage.damage import WIPED_ROWS
 from blick_analysis.formats.errors import InputError
 from blick_analysis.formats.wording import count, listing
 
 _UNREADABLE = (
     *(f"DELETE {rows}" for rows in WIPED_ROWS),
-    "DELETE FROM versions WHERE NOT json_valid(definition)",
     "DELETE FROM responses WHERE NOT json_valid(value)",
-    "DELETE FROM plans WHERE NOT unpacks(steps)",
-    "UPDATE studies SET tally = '{}' WHERE NOT json_valid(tally)",
+    "DELETE FROM plans WHERE steps_in(steps) IS NULL",
+    "DELETE FROM participants "
+    "WHERE steps_total != (SELECT steps_in(steps) FROM plans WHERE participant = id)",
 )
 _TRACED = " UNION ".join(
     f"SELECT participant FROM main.{table} WHERE participant IS NOT NULL"
@@ -67,7 +68,7 @@ _LAST_REPAIRS = (
 def drop_unreadable(target: sa.Connection) -> None:
     """Rows that are well formed, and hold noise."""
     driver: Any = target.connection.driver_connection
-    driver.create_function("unpacks", 1, _unpacks)
+    driver.create_function("steps_in", 1, _steps_in)
     driver.create_function("sha256", 1, lambda data: sha256(data).hexdigest())
     _run(target, _UNREADABLE)
     if sa.inspect(target).has_table("source_files"):
@@ -117,7 +118,7 @@ def _drop_orphans(target: sa.Connection) -> int:
     )
 
 
-def _unpacks(plan: bytes) -> bool:
-    with suppress(zlib.error, TypeError):
-        return bool(zlib.decompress(plan))
-    return False
+def _steps_in(plan: bytes) -> int | None:
+    with suppress(zlib.error):
+        return len(PackedPlan(plan))
+    return None

@@ -1,5 +1,6 @@
 """Sorting the rows that are left in a damaged SQLite file into their tables."""
 
+import json
 from dataclasses import dataclass, field
 from itertools import groupby
 from typing import Any
@@ -103,4 +104,14 @@ def _layout(table: sa.Table, target: sa.Connection) -> _Layout:
 def _can_hold(column: sa.Column[Any], value: object) -> bool:
     if value is None:
         return bool(column.nullable)
+    if isinstance(value, str) and isinstance(column.type, sa.JSON):
+        return _is_json(value)
     return isinstance(value, next(kinds for sql, kinds in _KINDS if isinstance(column.type, sql)))
+
+
+def _is_json(text: str) -> bool:
+    try:
+        json.loads(text)
+    except ValueError:
+        return False
+    return True

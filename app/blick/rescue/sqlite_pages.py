@@ -118,6 +118,8 @@ def _values(record: bytes) -> list[Value]:
 
 def _value(kind: int, data: bytes) -> Value:
     if kind >= 12:
+        if kind % 2 and data.endswith(b"\0"):
+            raise ValueError("the text has been wiped")
         return data.decode() if kind % 2 else data
     if kind == 7:
         return float(struct.unpack(">d", data)[0])

@@ -7,7 +7,7 @@ DAMAGE_ERRORS = ("SQLITE_CORRUPT", "SQLITE_CORRUPT_INDEX", "SQLITE_NOTADB")
 _ENDS_BLANK = "substr(CAST({} AS BLOB), -4) = zeroblob(4)".format
 # SQLite's own check passes a long value whose last page has been wiped.
 WIPED_ROWS = (
-    f"FROM versions WHERE {_ENDS_BLANK('definition')}",
+    "FROM versions WHERE NOT json_valid(definition)",
     f"FROM plans WHERE {_ENDS_BLANK('steps')}",
     f"FROM responses WHERE {_ENDS_BLANK('value')}",
     f"FROM assets WHERE name LIKE '%.svg' AND {_ENDS_BLANK('data')}",
