@@ -56,6 +56,12 @@ def test_those_who_withdrew_since_are_removed(site, under_0_1_0):
     assert len(read_csv(app.export() / "participants.csv")) == 1
 
 
+def test_a_folder_that_only_a_sync_tool_has_written_to_is_empty(site, tmp_path):
+    (tmp_path / "out").mkdir()
+    (tmp_path / "out/desktop.ini").touch()
+    assert (site("children").export("out") / "participants.csv").exists()
+
+
 @pytest.mark.parametrize("open_file", ["choices.csv", "participants.csv", "steps.csv"])
 def test_a_table_that_is_open_in_excel_leaves_the_earlier_export_whole(
     site, tmp_path, monkeypatch, open_file

@@ -19,6 +19,8 @@ from blick_analysis.formats.tables import read_rows
 from blick_analysis.formats.wording import count
 
 ERASED = ("withdrawn", "deleted")
+# File managers and sync tools hide these in folders that look empty.
+SYSTEM_FILES = ("desktop.ini", "Thumbs.db", "Icon\r")
 NEW_NAME = "Give a new name, so that nothing is overwritten."
 
 
@@ -78,7 +80,9 @@ def tables_in(out: Path) -> list[str]:
 
 
 def _is_taken(out: Path) -> bool:
-    return any(out.glob("[!.]*")) if out.is_dir() else out.exists()
+    if out.is_dir():
+        return any(path.name not in SYSTEM_FILES for path in out.glob("[!.]*"))
+    return out.exists()
 
 
 def _about(out: Path) -> dict[str, Any]:
