@@ -8,6 +8,7 @@ import lxml.html
 import pytest
 
 from blick.accounts.passwords import add_account
+from blick.editing.drafts import insert_draft
 from blick.monitoring import coverage
 from blick.monitoring.balance import SLOTS_SHOWN
 from blick.monitoring.findings import generalization
@@ -250,6 +251,15 @@ def test_the_list_has_every_study_in_the_database_or_says_that_there_is_none(des
     page = lxml.html.fromstring(desk("children").get("/studies").text)
     titles = page.xpath("//*[@id='studies']//*[@class='title']")
     assert [text(title) for title in titles] == ["children Open", "sentences Not served"]
+
+
+def test_the_login_leads_to_the_only_study_unless_a_draft_is_waiting(desk):
+    admin = desk("children")
+    assert admin.get("/").location == "/dashboard/studies/children"
+    assert admin.page().xpath("//header//a[. = 'New study']")
+    with admin.site.database.write() as connection:
+        insert_draft(connection, "next", "classic", {})
+    assert admin.get("/").location == "/dashboard/studies"
 
 
 @pytest.mark.parametrize("most", [64, 7])

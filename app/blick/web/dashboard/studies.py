@@ -6,6 +6,7 @@ import sqlalchemy as sa
 from flask import Blueprint, Response, abort, flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
+from blick.editing.drafts import list_drafts
 from blick.monitoring import findings
 from blick.monitoring.actions import LOG_PAGE_SIZE, read_log
 from blick.monitoring.balance import read_balance, varying_factors
@@ -33,8 +34,9 @@ blueprint = Blueprint("studies", __name__)
 @blueprint.get("/")
 def home() -> ResponseReturnValue:
     with services().store.database.read() as connection:
-        names = _names(connection)
-    return redirect(url_for(".overview", name=names[0]) if len(names) == 1 else url_for(".index"))
+        names, drafts = _names(connection), {draft.name for draft in list_drafts(connection)}
+    is_all = len(names) == 1 and drafts <= set(names)
+    return redirect(url_for(".overview", name=names[0]) if is_all else url_for(".index"))
 
 
 @blueprint.get("/studies")
