@@ -8,6 +8,8 @@ USAGE="Usage: sudo $0 DOMAIN [SOURCE]
   SOURCE  a clone, a wheel or a git URL of blick (default: the clone that holds this script)"
 MARK="# Written by blick's installer, which replaces this file each time that it runs."
 PROGRAM=/opt/blick/current/bin/blick
+# Shared by the service and the command, so that the service removes what a killed export leaves.
+SCRATCH=/var/lib/blick/tmp
 HEALTH=http://127.0.0.1:8000/health
 
 say() { printf '%s\n' "$*"; }
@@ -32,6 +34,7 @@ write_units() {
     local units=$1/etc/systemd/system confined
     confined="User=blick
 WorkingDirectory=/var/lib/blick
+Environment=TMPDIR=$SCRATCH
 EnvironmentFile=-/etc/blick.env
 UMask=0077
 NoNewPrivileges=true
@@ -122,6 +125,7 @@ $MARK
 # Runs blick as the service does: as its user, in its folder and with its settings.
 [ "\$(id -u)" = 0 ] || exec sudo "\$0" "\$@"
 set -a
+TMPDIR=$SCRATCH
 . /etc/blick.env
 cd /var/lib/blick && exec runuser -u blick -- "\${BLICK_PROGRAM:-$PROGRAM}" "\$@"
 END
@@ -217,7 +221,7 @@ main() {
     trap finish EXIT
     build_release "$source" "$release"
     id blick >/dev/null 2>&1 || useradd --system --home-dir /var/lib/blick --shell /usr/sbin/nologin blick
-    install -d -m 700 -o blick -g blick /var/lib/blick
+    install -d -m 700 -o blick -g blick /var/lib/blick $SCRATCH
 
     write_command
     if said=$(BLICK_PROGRAM=$release/bin/blick /usr/local/bin/blick backup backups 2>&1); then
