@@ -17,7 +17,7 @@ def test_the_options_reach_the_report_and_are_kept_for_the_next(desk):
     admin = desk("order-effects", "online", "sentences")
     site = admin.site
     simulate(site, "order-effects", *[1] * 13)
-    simulate(site, "online", *[1] * 12)
+    simulate(site, "online", 1, 1)
     rater = finisher(site, "online")
     page = admin.page("/report")
     assert {"order", "timing"} <= set(values(page, "by"))
@@ -33,7 +33,7 @@ def test_the_options_reach_the_report_and_are_kept_for_the_next(desk):
     assert results["individual"]
     report = text(lxml.html.fromstring(archive.read("report/report.html")))
     assert "slot was at least 12" in report
-    assert "13 raters" in report
+    assert "3 raters" in report
 
     finisher(site, "online")
     assert "Out of date" in text(admin.job("report"))
