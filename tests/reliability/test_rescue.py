@@ -121,6 +121,8 @@ def test_people_whose_own_rows_are_lost_keep_their_answers_conditions_and_ids(so
     data = tmp_path / "data"
     damage(sound, data, "participants", [0])
     assert f"inferred: {PEOPLE} participants" in rescue(data, "--no-backup")
+    logged = rows(data / "blick.db", "SELECT code FROM actions ORDER BY 1")
+    assert logged == rows(sound, "SELECT code FROM participants ORDER BY 1")
     known = "SELECT id, code, version, slot, conditions, recruiter_id, steps_saved"
     for query in (f"{known} FROM participants", "SELECT * FROM responses", "SELECT * FROM slots"):
         assert rows(data / "blick.db", query) == rows(sound, query)
@@ -159,7 +161,7 @@ def test_a_database_in_use_is_left_alone_and_a_killed_servers_log_is_rescued(
     damage(server.data / "blick.db", tmp_path / "damaged", "participants", [0])
     said = rescue(tmp_path / "damaged", "--backup", tmp_path / "backup.db")
     assert said.startswith("Rescued 2 participants"), "Whoever withdrew must not come back."
-    assert "inferred: 1 participant " in said
+    assert "inferred: 1 participant." in said
 
 
 def test_a_file_of_noise_gets_a_message_and_is_left_as_it_is(tmp_path):

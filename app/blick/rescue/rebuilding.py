@@ -15,12 +15,15 @@ from blick.participation.records import pack, read_participants, read_plan
 from blick.rescue.salvage import IndexEntries
 from blick.schedule.counterbalance import assignment
 from blick.schedule.plan import schedule
+from blick.storage.dashboard_tables import actions
 from blick.storage.database import utc_ms
 from blick.storage.editor_tables import version_files
 from blick.storage.tables import assets, participants, plans, responses, slots, versions
 from blick.study.definition import Study
 from blick.study.loading import read_study
-from blick_analysis.formats.wording import count, listing
+from blick_analysis.formats.wording import count
+
+INFERRED = "inferred the start and version of"
 
 
 def rebuild_versions(target: sa.Connection, holed: Container[str]) -> None:
@@ -74,14 +77,15 @@ def rebuild_people(target: sa.Connection, indexes: Mapping[str, IndexEntries]) -
             target.execute(plans.insert(), {"participant": person.id, "steps": pack(plan)})
     holder = slots.c.participant
     rowless = slots.select().where(holder.in_(planned), holder.not_in(sa.select(participants.c.id)))
-    rows = [_row_of(target, catalogue, slot, indexes) for slot in target.execute(rowless).all()]
-    if not (codes := [row["code"] for row in rows if row]):
+    found = (_row_of(target, catalogue, slot, indexes) for slot in target.execute(rowless).all())
+    if not (rows := list(filter(None, found))):
         return []
-    target.execute(participants.insert(), [row for row in rows if row])
+    target.execute(participants.insert(), rows)
+    entry = actions.insert().values(at_ms=utc_ms(), account="blick rescue", action=INFERRED)
+    target.execute(entry, [{"study": row["study"], "code": row["code"]} for row in rows])
     return [
-        f"Kept with their answers, but without their device and the link's other parameters, and "
-        f"with their start and version inferred: {count(len(codes), 'participant')} "
-        f"({listing(codes)})."
+        "Kept with their answers, but without their device and the link's other parameters, and "
+        f"with their start and version inferred: {count(len(rows), 'participant')}."
     ]
 
 
