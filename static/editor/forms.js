@@ -13,7 +13,7 @@ import {
   tiedTo,
 } from "./fields.js";
 import { inherited, isOverridden, mayDiffer, undoOverride } from "./scope.js";
-import { SETTINGS, asList, isTable } from "./trees.js";
+import { SETTINGS, asList, isTable, partsOf } from "./trees.js";
 import { pictureButton } from "./uploads.js";
 import { h, label } from "./view.js";
 
@@ -38,12 +38,6 @@ const parseNumber = (text) => {
   if (!text.trim()) return null;
   return Math.abs(Number(text)) <= Number.MAX_SAFE_INTEGER ? Number(text) : text;
 };
-
-const partsOf = (text, separator) =>
-  text
-    .split(separator)
-    .map((part) => part.trim())
-    .filter(Boolean);
 
 function listBox(schema, value, change, props) {
   const item = resolve(schema.items);

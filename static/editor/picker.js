@@ -4,6 +4,7 @@ import { draft, readOnly, set } from "./draft.js";
 import { parseCell, picture, textBox, tiedTo } from "./fields.js";
 import { arrowKeys, categoryBox, objects, taxonomy, tileContent } from "./objects.js";
 import { closeDialog, openDialog } from "./overlays.js";
+import { partsOf } from "./trees.js";
 import { button, h, label } from "./view.js";
 
 const THUMBNAILS = 5;
@@ -13,11 +14,7 @@ export const OBJECT_LISTS = [
   ...["objects", "candidates", "correct"],
 ];
 
-const namesIn = (cell) =>
-  (cell ?? "")
-    .split("|")
-    .map((name) => name.trim())
-    .filter(Boolean);
+const namesIn = (cell) => partsOf(cell ?? "", "|");
 
 export const imagesByName = () => new Map(objects().map(({ object, image }) => [object, image]));
 

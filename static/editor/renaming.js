@@ -8,8 +8,9 @@ import { factors, forEveryone, levelFolder } from "./scope.js";
 import { OBJECTS, ROWS, SETTINGS, TRIALS, asList } from "./trees.js";
 
 const RULE = /^\s*([^=!<>]+?)\s*([=!<>]+)\s*(.*?)\s*$/;
-// A level names a folder, and stands in cells beside others.
-const NO_LEVEL = /^[ .]|[ .]$|[^\p{L}\p{N}_ .-]/u;
+// Names that the server would refuse as a folder or a column, after the old one had gone.
+const NO_LEVEL = /^[ .]|[ .]$|[^\p{L}\p{N}_ .-]|.{41}/u;
+const NO_FACTOR = /^$|[^a-z0-9_]|.{41}/;
 
 const alike = (one, other) => one.toLowerCase() === other.toLowerCase();
 
@@ -81,7 +82,7 @@ export function renameLevel(factor, old, name) {
   if (name === old) return true;
   const [, levels] = factors().find(([each]) => each === factor) ?? [factor, []];
   if (!levels.includes(old)) return refuse(`Someone has just changed the level ${old}.`);
-  if (NO_LEVEL.test(name)) return refuse("A level's name has letters, digits, spaces, - and _.");
+  if (NO_LEVEL.test(name)) return refuse("Use up to 40 letters, digits, spaces, - and _.");
   if (levels.some((level) => level !== old && alike(level, name))) {
     return refuse(`There is a level called ${name} already.`);
   }
@@ -108,7 +109,8 @@ export function renameFactor(old, typed) {
   const taken = [columns, schema.$defs.Factors.properties, draft.get(TRIALS, "columns") ?? {}]
     .flatMap(Object.keys)
     .concat(factors().map(([each]) => each));
-  if (!name || (name !== column && taken.includes(name))) {
+  if (NO_FACTOR.test(name)) return refuse("Use up to 40 letters from a to z, digits and _.");
+  if (name !== column && taken.includes(name)) {
     return refuse("A factor needs a name that no other factor or column of the trials has.");
   }
   const table = [[TRIALS, "columns"], ...draft.rows(TRIALS).map(([id]) => [TRIALS, ROWS, id])];

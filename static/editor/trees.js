@@ -45,3 +45,9 @@ export const newId = () => `r${crypto.getRandomValues(new BigUint64Array(1))[0].
 
 /** A list of one may be written without its brackets. */
 export const asList = (value) => (value == null ? [] : [value].flat());
+
+export const partsOf = (text, separator) =>
+  text
+    .split(separator)
+    .map((part) => part.trim())
+    .filter(Boolean);

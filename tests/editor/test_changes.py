@@ -120,30 +120,30 @@ def test_any_layout_of_settings_takes_a_change(layout):
     assert tomllib.loads(written(SETTINGS, wanted, layout.encode()).data.decode()) == wanted
 
 
-@pytest.mark.parametrize(
-    ("path", "now"),
-    [
-        (["../other/study.toml"], {}),
-        (["/etc/texts/a.md"], "a"),
-        (["conditions/../../texts/a.md"], "a"),
-        (["C:\\a.webp"], "0" * 64),
-        (["pictures/new.webp"], "0" * 64),
-        (["texts/new.md"], {"not": "text"}),
-        (["texts/new.md"], "a\0b"),
-        (["texts/new.md"], "a" * 1_000_001),
-        (["texts/consent.md/texts/a.md"], "a"),
-        ([SETTINGS, "exclude"], [None]),
-        (["trials.csv", ROWS, "a"], {"examples": 3}),
-        (["trials.csv", ROWS, "a"], ["examples"]),
-        ([], 1),
-    ],
-    ids=lambda value: str(value)[:30],
-)
-def test_an_impossible_change_is_refused_whole(draft, path, now):
+IMPOSSIBLE_CHANGES = [
+    (["../other/study.toml"], {}),
+    (["/etc/texts/a.md"], "a"),
+    (["conditions/../../texts/a.md"], "a"),
+    (["C:\\a.webp"], "0" * 64),
+    (["pictures/new.webp"], "0" * 64),
+    (["texts/new.md"], {"not": "text"}),
+    (["texts/new.md"], "a\0b"),
+    (["texts/new.md"], "a" * 1_000_001),
+    (["texts/consent.md/texts/a.md"], "a"),
+    ([SETTINGS, "exclude"], [None]),
+    (["trials.csv", ROWS, "a"], {"examples": 3}),
+    (["trials.csv", ROWS, "a"], ["examples"]),
+    ([], 1),
+]
+
+
+def test_an_impossible_change_is_refused_whole(draft):
     good = {"path": [SETTINGS, "title"], "was": draft[SETTINGS, "title"], "now": "New"}
     before = draft.state
-    assert refusal(draft.post("changes", json.dumps([good, {"path": path, "now": now}])))
-    assert draft.look().state == before
+    for path, now in IMPOSSIBLE_CHANGES:
+        reply = draft.post("changes", json.dumps([good, {"path": path, "now": now}]))
+        assert refusal(reply), path
+        assert draft.look().state == before, path
 
 
 def test_a_page_of_a_deleted_draft_cannot_change_its_namesake(admin, draft):

@@ -6,21 +6,14 @@ import { fields, resolve, schemaOf, setting } from "../forms.js";
 import { closeDialog, openDialog, remove, tell } from "../overlays.js";
 import { columnName, renameFactor, renameLevel } from "../renaming.js";
 import { factors, levelFolder, ownFactors } from "../scope.js";
-import { ROWS, SETTINGS, TRIALS, asList, same } from "../trees.js";
+import { ROWS, SETTINGS, TRIALS, asList, partsOf, same } from "../trees.js";
 import { button, h, label } from "../view.js";
 
 const TABLES = { pictures: ["factors", "trials", "ratings"], sentences: ["sentences"] };
 export const DESIGN_KEYS = Object.values(TABLES).flat();
 
 const pathOf = (factor) => [SETTINGS, "factors", factor];
-const levelsIn = (text) => [
-  ...new Set(
-    text
-      .split(",")
-      .map((each) => each.trim())
-      .filter(Boolean),
-  ),
-];
+const levelsIn = (text) => [...new Set(partsOf(text, ","))];
 const filesUnder = (folder) => draft.realFilesIn(folder).map((path) => [path]);
 
 function removeFactor(name) {

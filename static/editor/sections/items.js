@@ -3,6 +3,7 @@
 import { card } from "../fields.js";
 import { setting } from "../forms.js";
 import { editableTable, showRow, textCell } from "../table.js";
+import { partsOf } from "../trees.js";
 
 const ITEMS = "items.csv";
 const COLUMNS = {
@@ -12,15 +13,10 @@ const COLUMNS = {
   author: "Who wrote the item.",
 };
 
-const split = (text, separator) =>
-  text
-    .split(separator)
-    .map((part) => part.trim())
-    .filter(Boolean);
 const AS_LINES = {
   lines: 6,
-  parse: (text) => split(text.normalize(), "\n").join(" | ") || null,
-  format: (cell) => split(cell ?? "", "|").join("\n"),
+  parse: (text) => partsOf(text.normalize(), "\n").join(" | ") || null,
+  format: (cell) => partsOf(cell ?? "", "|").join("\n"),
 };
 
 function cell(path, name) {
