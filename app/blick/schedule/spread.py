@@ -11,6 +11,7 @@ from blick.schedule.steps import Show, Step
 from blick.schedule.steps.words import TestingStep
 from blick.study.cells import cells, drawable, met_objects, picks, rows_for, tested
 from blick.study.definition import Study
+from blick_analysis.formats.wording import count
 
 Kind = TypeVar("Kind", bound=Step)
 # The steps in which one trial is answered.
@@ -80,13 +81,13 @@ class Spread:
 
 def span(values: Iterable[int], noun: str = "") -> str:
     low, *_, high = sorted([*values] * 2)
-    return _counted(f"{low:,}" if low == high else f"{low:,} to {high:,}", noun)
+    return f"{low:,} to " * (low != high) + _counted(high, noun)
 
 
 def either(values: Iterable[int], noun: str = "") -> str:
-    *others, last = map(str, sorted(set(values)))
-    return _counted(f"{', '.join(others)} or {last}" if others else last, noun)
+    *others, last = sorted(set(values))
+    return f"{', '.join(map(str, others))} or " * bool(others) + _counted(last, noun)
 
 
-def _counted(numbers: str, noun: str) -> str:
-    return f"{numbers} {noun}{'s' * (numbers != '1')}" if noun else numbers
+def _counted(number: int, noun: str) -> str:
+    return count(number, noun) if noun else f"{number:,}"
