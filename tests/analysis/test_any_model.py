@@ -96,7 +96,7 @@ def test_a_model_sees_the_order_of_examples_and_the_conditions_that_it_reads():
     def by_age(tree, trial):
         try:
             young = float(trial.conditions["age"]) < 5 and trial.conditions.get("hint") == "yes"
-        except Exception:
+        except BaseException:  # As a bare `except` does.
             young = False
         asked.append(trial.examples)
         return distances(tree, trial.examples[-1:])[0] < (0.3 if young else 0.1)
@@ -195,6 +195,26 @@ def test_a_model_in_a_file_competes_like_any_other(tmp_path):
 
 
 @pytest.mark.parametrize(
+    "body",
+    [
+        "return dict(sorted(zip(tree.objects, near(tree, trial, width)), reverse=True))",
+        "return pd.Series(near(tree, trial, width), tree.objects).sort_values()",
+        "same[:] = near(tree, trial, width); return same",
+        "import beside_own; return near(tree, trial, width)",
+    ],
+)
+def test_other_ways_to_write_a_model_give_the_same_fit(body, tmp_path, monkeypatch):
+    monkeypatch.syspath_prepend(tmp_path / "none")  # Restores the path afterwards.
+    helpers = f"import pandas as pd\nsame = np.zeros(45)\ndef near(tree, trial, width): {NEAR}"
+    (tmp_path / "beside_own.py").touch()
+    choices, logs = made.choices(2), []
+    for written in (NEAR, body):
+        (tmp_path / "own.py").write_text(OWN.format(written) + helpers, encoding="utf-8")
+        logs.append(fitted(*load_models(tmp_path / "own.py"), choices).log_probabilities)
+    assert logs[1] == pytest.approx(logs[0])
+
+
+@pytest.mark.parametrize(
     ("body", "message"),
     [
         ("return 1 / 0", "raised ZeroDivisionError in own.py, line 6"),
@@ -202,7 +222,9 @@ def test_a_model_in_a_file_competes_like_any_other(tmp_path):
         ("raise SystemExit", "raised SystemExit"),
         ("tree.members[0] = True", "read-only"),
         ("pass", "returned nothing"),
-        ("return dict.fromkeys(tree.objects, 0.5)", "type dict"),
+        ("return dict.fromkeys(tree.objects[1:], 0.5)", "44 numbers"),
+        ("return {'nothing': 0.5}", "type dict"),
+        ("return np.full(45, 0.5j)", "complex numbers"),
         ("return [0.5] * 3", "3 numbers, not a number for each of the 45"),
         ("return distances(tree, trial.examples)", r"shape \(1, 45\)"),
         ("return np.full(45, width)", "no probability. This was with the examples .*, width = "),
@@ -226,6 +248,7 @@ def test_a_model_that_fails_is_named(body, message, tmp_path):
         ("def mine(", "def mine((", "own.py could not be run: SyntaxError.*line 5"),
         ("(0.01, 10)", "(10, 0.01)", "own.py: The model 'mine' needs a finite range"),
         ("(0.01, 10)", "3", "needs a finite range"),
+        ("10)}", "10)}, defaults={'width': 11}", "needs width from 0.01 to 10, not 11"),
         ('"width"', '"breadth"', r"needs a function of \(tree, trial, breadth\)"),
         ('"mine"', '"table"', "already a model 'table'"),
         ('"mine"', '"<b>"', "name comes first"),

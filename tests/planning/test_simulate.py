@@ -118,7 +118,7 @@ def test_only_a_simulation_is_overwritten(name, simulate, blick, tmp_path):
         ("--learner individual --effect 1", "takes no --effect"),
         ("--learner oracle", "Choose from adults, bayes"),
         ("--learner exemplar --parameter height=2", "has no parameter height"),
-        ("--learner pragmatic --parameter implicature=2", "must be from 0 to 1"),
+        ("--learner pragmatic --parameter implicature=2", "needs implicature from 0 to 1, not 2"),
         ("sampling --effect 0.5", "write --effect sampling=0.5"),
         ("sampling --rate one=0.5", "no such trial"),
         ("sampling --rate teacher=40", "not in the range"),

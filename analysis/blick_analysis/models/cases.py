@@ -44,12 +44,14 @@ class Cases:
         for column in values:
             code, levels = pd.factorize(column, sort=True)
             kind = np.unique(kind * len(levels) + code, return_inverse=True)[1]
+        self._missed: list[str] = []
         self.evidence = [
             replace(
                 evidence[shown[trial]],
                 conditions=_Conditions(
                     {name: column[trial] for name, column in zip(read, values, strict=True)},
                     responses.condition_names,
+                    self._missed,
                 ),
             )
             for trial in np.unique(kind, return_index=True)[1]
@@ -74,6 +76,8 @@ class Cases:
         )
         ask, tree = self.model.probabilities, self.responses.tree
         rows = [ask(tree, self.evidence[one], **parameters) for one in asked.tolist()]
+        if self._missed:  # The model caught the interruption, with a bare `except`.
+            raise _ConditionNeeded(self._missed[0])
         return np.asarray(np.array(rows).round(12).clip(0, 1)[row])
 
     def alike(self, predictions: Sequence[Floats]) -> Integers:
@@ -123,11 +127,12 @@ class _ConditionNeeded(BaseException):
 
 
 class _Conditions(Mapping[str, str]):
-    def __init__(self, known: dict[str, str], names: tuple[str, ...]) -> None:
-        self._known, self._names = known, names
+    def __init__(self, known: dict[str, str], names: tuple[str, ...], missed: list[str]) -> None:
+        self._known, self._names, self._missed = known, names, missed
 
     def __getitem__(self, name: str) -> str:
         if name in self._names and name not in self._known:
+            self._missed.append(name)
             raise _ConditionNeeded(name)
         return self._known[name]
 

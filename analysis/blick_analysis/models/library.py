@@ -43,15 +43,15 @@ def load_models(source: ModelSource) -> list[Model]:
 
 def _from_file(path: Path) -> list[Model]:
     read_file(path)  # Says so if the file is missing or cannot be read.
-    sys.path.insert(0, str(path.resolve().parent))  # Like any script, it can import its neighbours.
+    # It can import its neighbours, at any time. They come last, and so hide no installed module.
+    if (folder := str(path.resolve().parent)) not in sys.path:
+        sys.path.append(folder)
     try:
         models = runpy.run_path(str(path), run_name="blick_user_models").get("MODELS")
     except InputError as error:
         raise InputError(f"{path.name}: {error}") from error
     except (Exception, SystemExit) as error:
         raise InputError(f"{path.name} could not be run: {described(error, str(path))}.") from error
-    finally:
-        sys.path.remove(str(path.resolve().parent))
-    if not isinstance(models, list | tuple) or {type(model) for model in models} != {Model}:
+    if not isinstance(models, list | tuple) or {isinstance(m, Model) for m in models} != {True}:
         raise InputError(f"{path.name} must define a list such as MODELS = [Model('mine', mine)].")
     return list(models)

@@ -25,7 +25,7 @@ _ROUNDING = 1e-9
 @dataclass(frozen=True, eq=False)
 class Model:
     """`predict(tree, trial, **parameters)` gives the probability that the word applies to each of
-    `tree.objects`, where `trial` is the `Evidence`.
+    `tree.objects`, in that order or by name, where `trial` is the `Evidence`.
 
     `parameters` has the range in which each is fitted. `defaults` has values to simulate with,
     where the middle of the range will not do. A model to which the order of the examples makes no
@@ -54,7 +54,7 @@ class Model:
         for name, ends in self.parameters.items():
             if np.shape(ends) != (2,) or not all(map(defined, ends)) or ends[0] >= ends[1]:
                 raise self._mistake(f"needs a finite range (low, high) for {name}, not {ends!r}")
-        self._refuse_unknown(self.defaults)
+        self.refuse_outside_ranges(self.defaults)
         try:
             inspect.signature(self.predict).bind(None, None, **self.parameters)
         except (TypeError, ValueError) as error:
@@ -87,10 +87,7 @@ class Model:
         except (Exception, SystemExit) as error:
             problem = f"raised {described(error, _file_of(self.predict))}"
             raise self._mistake(problem, trial, parameters) from error
-        try:
-            values = np.asarray(result, dtype=float)
-        except (TypeError, ValueError):
-            values = np.empty(())
+        values = _numbers(result, tree.objects)
         if values.shape != (len(tree.objects),):
             found = count(len(values), "number") if values.ndim == 1 else _kind(result, values)
             problem = f"returned {found}, not a number for each of the {len(tree.objects)} objects"
@@ -124,6 +121,13 @@ class Model:
             for display in displays
         ]
 
+    def refuse_outside_ranges(self, values: Mapping[str, float]) -> None:
+        self._refuse_unknown(values)
+        for name, value in values.items():
+            low, high = self.parameters[name]
+            if not (defined(value) and low <= value <= high):
+                raise self._mistake(f"needs {name} from {low:g} to {high:g}, not {value!r}")
+
     def _refuse_unknown(self, values: Mapping[str, float]) -> None:
         if unknown := sorted(values.keys() - self.parameters.keys()):
             known = listing(self.parameters) or "none"
@@ -148,6 +152,16 @@ def described(error: BaseException, file: str) -> str:
     return f"{type(error).__name__}{place}: {error}".rstrip(".: ")
 
 
+def _numbers(result: Any, objects: Sequence[str]) -> Floats:
+    """A copy, since a model may fill the same array again. Nonsense gets no dimensions."""
+    try:
+        if hasattr(result, "keys") and any(name in result for name in objects):
+            result = [result[name] for name in objects if name in result]
+        return np.empty(()) if np.iscomplexobj(result) else np.array(result, dtype=float)
+    except (TypeError, ValueError):
+        return np.empty(())
+
+
 def _file_of(function: Callable[..., Any]) -> str:
     return str(function.__code__.co_filename) if inspect.isfunction(function) else ""
 
@@ -155,4 +169,6 @@ def _file_of(function: Callable[..., Any]) -> str:
 def _kind(result: Any, values: Floats) -> str:
     if values.ndim:
         return f"an array of shape {values.shape}"
+    if isinstance(result, np.ndarray) and np.iscomplexobj(result):
+        return "complex numbers"
     return "nothing" if result is None else f"a value of type {type(result).__name__}"

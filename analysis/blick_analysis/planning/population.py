@@ -160,7 +160,7 @@ def _learner(
     values: dict[str, float] = {}
     if model:
         values = model.typical | ({bias: BETA} if model.name == "bayes_basic" else {}) | given
-        _refuse_unfit(given, model.parameters, name)
+        model.refuse_outside_ranges(given)
     predict = by_model(model, tree, values) if model else adults.like_adults(tree, items)
     noise = (NOISE if model else adults.NOISE) if assumed.noise is None else assumed.noise
     learner = ThresholdLearner(
@@ -168,17 +168,3 @@ def _learner(
     )
     facts = {"learner": name, "parameters": values, "noise": noise}
     return learner, facts | ({bias: values[bias]} if bias in values else {})
-
-
-def _refuse_unfit(
-    given: Mapping[str, float], ranges: Mapping[str, tuple[float, float]], learner: str
-) -> None:
-    for name, value in given.items():
-        if name not in ranges:
-            known = listing(ranges) or "none"
-            raise InputError(f"The learner {learner} has no parameter {name}. It has {known}.")
-        low, high = ranges[name]
-        if not low <= value <= high:
-            raise InputError(
-                f"{name} must be from {low:g} to {high:g} for {learner}, not {value:g}."
-            )
