@@ -5,6 +5,5 @@ learner.py tells the model as a story, likelihood.py scores it, and analysis.py 
 
 from blick_analysis.individual.learner import Person, simulate
 from blick_analysis.individual.parameters import ADULTS, Population
-from blick_analysis.individual.results import IndividualResults
 
-__all__ = ["ADULTS", "IndividualResults", "Person", "Population", "simulate"]
+__all__ = ["ADULTS", "Person", "Population", "simulate"]

@@ -19,7 +19,7 @@ _MOST_PEOPLE = 3000
 _NULL_PEOPLE = 100
 _NEARLY_ALWAYS = 0.99
 # Experiments are run at every so many times more people, and the curve is drawn finer.
-_TRIED_GROWTH, _DRAWN_GROWTH = 1.3, 1.03
+_TRIED_GROWTH, _DRAWN_GROWTH = 1.6, 1.03
 _PEOPLE_FOR_A_POINT = 600_000
 # A difference counts as assumed if some 10,000 people would find it, and the pool's is no accident.
 _LEAST_WALD_FOR_A_PERSON, _LEAST_WALD = 8 / 10_000, 25
@@ -121,14 +121,16 @@ class Experiments:
             found = np.vstack(list(self._found(family, size)))[:, shown]
             runs[size] = len(found)
             shares.append(found.mean(axis=0))
-            if shares[-1].min() > _NEARLY_ALWAYS:
+            if shares[-1].min() > max(_NEARLY_ALWAYS, (1 + self.goal.power) / 2):
                 break
         sizes = list(runs)
         drawn = self._sizes(largest if self.goal.largest else sizes[-1], _DRAWN_GROWTH)
         behind = np.interp(drawn, sizes, list(runs.values())).astype(np.intp)
-        # Power in probits rises nearly in a line with the root of the sample's size.
+        # Power in probits rises nearly in a line with the root of the sample's size, less the two
+        # people that a t test needs beyond a z test.
+        tried, between = np.sqrt(np.subtract(sizes, 2)), np.sqrt(drawn - 2)
         probits = ndtri(np.clip(shares, 1e-4, 1 - 1e-4)).T
-        powers = (ndtr(np.interp(drawn**0.5, np.sqrt(sizes), row)).round(4) for row in probits)
+        powers = (ndtr(np.interp(between, tried, row)).round(4) for row in probits)
         return [
             Curve(test.test, assumption, test.d, test.name, test.size, drawn, power, behind)
             for test, power in zip((tests[place] for place in shown), powers, strict=True)

@@ -10,7 +10,6 @@ from tqdm import tqdm
 from blick_analysis.arrays import Booleans, Floats
 from blick_analysis.planning.raters import Pair, Raters
 from blick_analysis.tree.hierarchy import Tree, clusters
-from blick_analysis.tree.similarity import similarities
 
 _RATER_COUNTS = sorted(
     {
@@ -22,7 +21,7 @@ _RATER_COUNTS = sorted(
 _MOST_JUDGMENTS_PER_PAIR = 40
 _NEARLY_ALWAYS = 0.99
 _LEAST_COVERAGE = 0.4  # With fewer of the pairs rated, no tree is worth building.
-_RUNS = (20, 140)
+_BATCH, _RUNS = 10, (20, 100)
 _PAIR_BUDGET = 200_000  # pairs clustered for each point; large trees get fewer runs
 
 
@@ -91,6 +90,9 @@ def _curve(
     rng: np.random.Generator,
 ) -> Iterator[Recovery]:
     """Adds raters until the tree is nearly always found, or more of them would be unreasonable."""
+    # SciPy's clustering is slow to import, and `blick simulate` has no need of it.
+    from blick_analysis.tree.similarity import similarities
+
     categories = findable(raters.tree, objects)
     place = {pair: number for number, pair in enumerate(combinations(objects, 2))}
     likeness = raters.likeness(list(place))
@@ -105,7 +107,7 @@ def _curve(
         hits: list[Booleans] = []
         # Building a tree is slow, so only points that may be the answer get many runs.
         while not hits or (len(hits) < most_runs and _undecided(hits, wanted)):
-            given = [raters.rate(np.tile(likeness[p], (_RUNS[0], 1)), scale, rng) for p in dealt]
+            given = [raters.rate(np.tile(likeness[p], (_BATCH, 1)), scale, rng) for p in dealt]
             for ratings in np.hstack(given).astype(float):
                 hits.append(found(categories, similarities(rater, pair, ratings, len(objects))))
         whole, mean = float(np.all(hits, axis=1).mean()), float(np.mean(hits))
