@@ -1,8 +1,9 @@
 """The figures in docs/planning.md.
 
-    python -m benchmarks.planning [people] [experiments] [speed]
+    python -m benchmarks.planning [people] [chance] [experiments] [speed]
 
 people       planned power, against resampling the real people of ../shared/data
+chance       how large those gaps are by chance alone, with only 50 people to resample
 experiments  planned power, against simulated data sets that go through files and `fit`
 speed        processor time of the commands
 """
@@ -24,9 +25,9 @@ from blick.study.loading import load_study
 from blick_analysis import load_dataset
 from blick_analysis.estimation import Estimation
 from blick_analysis.planning import Assumptions, Goal, power_of
-from tests.support.real_power import cases, gaps
+from tests.support.real_power import cases, gaps, lookalikes
 
-EXPERIMENTS = 200
+EXPERIMENTS, LOOKALIKES = 200, 100
 
 
 def people() -> None:
@@ -35,6 +36,17 @@ def people() -> None:
         needed, differences = gaps(case)
         points = " ".join(f"{100 * gap:+5.1f}" for gap in differences)
         print(f"  {case.name:72} planned {needed[0]:4}, real {needed[1]:4}   {points}", flush=True)
+
+
+def chance() -> None:
+    print(f"chance: the largest gap for {LOOKALIKES} sets of 50 simulated people with the same d")
+    for d in (1.27, -0.18):
+        largest = np.array([max(gaps(case)[1], key=abs) for case in lookalikes(d, LOOKALIKES)])
+        low, high = 100 * np.percentile(largest, [5, 95])
+        over = np.mean(abs(largest) > 0.05)
+        print(
+            f"  d = {d}: {over:.0%} over 5 points; 90% from {low:+.0f} to {high:+.0f}", flush=True
+        )
 
 
 def experiments() -> None:
@@ -92,6 +104,6 @@ def speed() -> None:
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (people, experiments, speed)}
+    parts = {part.__name__: part for part in (people, chance, experiments, speed)}
     for name in sys.argv[1:] or parts:
         parts[name]()

@@ -16,6 +16,8 @@ from blick.simulation.population import expected_people
 from blick.study.loading import load_study
 from blick_analysis.formats.taxonomy import example_kind, match_level, read_objects
 from blick_analysis.planning import Assumptions, Goal, power_of
+from blick_analysis.planning.comparisons import coincidence_scores
+from blick_analysis.planning.pool import simulate_pool
 
 RUNS = 4000
 POWERS = (0.5, 0.8, 0.9)
@@ -44,6 +46,20 @@ def cases(shared):
     yield from _coincidence_cases(_basic_choices(shared / "data/lewis-frank"))
     yield from _contrast_cases(_basic_choices(shared / "data/choe-papafragou"))
     yield from _sampling_cases(_basic_choices(shared / "data/teacher-learner"))
+
+
+def lookalikes(d, count):
+    """Experiments of 50 simulated adults that show this d. Their plan is right by construction, so
+    their gaps are those that come of having only 50 people to draw from."""
+    study, rng = load_study("online").study, np.random.default_rng(0)
+    people = expected_people(study, Assumptions(effects={"": d}), ())
+    design = design_of(study, people.raters, 0)
+    pool = coincidence_scores(simulate_pool(design, people.learner, 0), design)[:, 0, ::-1]
+    samples = pool[rng.integers(len(pool), size=(200 * count, 50))]
+    shown = -np.diff(samples.mean(axis=1))[:, 0] / samples.var(axis=1, ddof=1).mean(axis=1) ** 0.5
+    planned = cache(partial(_curve, "online", effects={"": d}))
+    for rates in samples[abs(shown - d).argsort()[:count]]:
+        yield Case(f"online --effect {d}", planned, _paired(pd.DataFrame(rates)))
 
 
 def _coincidence_cases(choices):
