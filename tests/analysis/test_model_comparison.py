@@ -167,6 +167,27 @@ def test_holdout_with_other_objects_and_other_trials_uses_its_own_tree():
     assert other["bits_per_trial"] == pytest.approx(same["bits_per_trial"], rel=0.15)
 
 
+def test_one_new_object_in_the_holdout_costs_nothing_that_was_learned_of_the_others(only):
+    choices = simulated.from_model(MODELS["bayes_basic"], 12, CLASSIC)
+    choices.loc[choices["object"] == choices["object"].iloc[0], "selected"] = 0  # An odd one.
+    new = {choices["object"].iloc[1]: "new"}
+    renamed = Dataset(made.OBJECTS.replace(new), choices.replace({"object": new}))
+    same, other = (
+        run(choices, holdout=one, individual=True).holdout.summary
+        for one in (Dataset(made.OBJECTS, choices), renamed)
+    )
+    assert not other["same_objects"]
+    bits = [one["bits_per_trial"]["individual"] for one in (same, other)]
+    assert bits[1] == pytest.approx(bits[0], abs=0.05)
+
+
+def test_the_table_has_no_weight_for_earlier_answers_that_nobody_gave():
+    once = run(simulated.from_model(MODELS["bayes"], 10, CLASSIC[:1])).entries["table"]
+    assert np.isnan(list(once.parameters.values())).all()
+    twice = run(simulated.from_model(MODELS["bayes"], 10, CLASSIC[:1] * 2)).entries["table"]
+    assert np.isfinite(list(twice.parameters.values())).all()
+
+
 def test_holdout_without_choices_is_refused():
     with pytest.raises(InputError, match="no choices"):
         run(made.choices(1), holdout=Dataset(made.OBJECTS))

@@ -35,6 +35,7 @@ def analyse(
         bar.update()
     return IndividualResults(
         population=population,
+        tree=responses.tree,
         epsilon=epsilon,
         folds=folds,
         logs=logs,

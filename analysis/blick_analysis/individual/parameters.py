@@ -13,6 +13,8 @@ from scipy.special import expit, logit
 from blick_analysis.arrays import Floats
 from blick_analysis.formats.errors import InputError
 from blick_analysis.models import lapses
+from blick_analysis.models.geometry import columns
+from blick_analysis.tree.hierarchy import Tree
 
 _SCALES: dict[str, tuple[np.ufunc, np.ufunc]] = {
     "linear": (np.positive, np.positive),
@@ -142,8 +144,27 @@ class Population:
         """People differ `factor` times as much: at 0 they are all alike."""
         return replace(self, loadings=self.loadings * factor)
 
-    def on_any_tree(self) -> "Population":
-        return replace(self, salience=None, typicality=None)
+    def moved(self, own: Tree, other: Tree) -> "Population":
+        """For another tree, with the salience and typicality of what the two have in common.
+
+        That is nothing unless both are taxonomies: on a rated tree, these also mend its faults.
+        """
+        if other is own:
+            return self
+        taxonomies = own.source == other.source == "design"
+        if self.salience is None or self.typicality is None or not taxonomies:
+            return replace(self, salience=None, typicality=None)
+        names = [name for name in other.objects if name in own.index]
+        here, there = columns(own, names), columns(other, names)
+        nodes = {(one.level, one.name): one.node for one in own.categories}
+        pairs = [(nodes.get((one.level, one.name)), one.node) for one in other.categories]
+        salience, typicality = np.zeros(len(other.heights)), np.zeros(other.members.shape)
+        for old, new in [*pairs, (-1, -1)]:
+            if old is not None and (own.members[old, here] & other.members[new, there]).any():
+                alike = own.members[old, here] == other.members[new, there]
+                salience[new] = self.salience[old]
+                typicality[new, there] = self.typicality[old, here] * alike
+        return replace(self, salience=salience, typicality=typicality)
 
     def people(self, scores: Floats) -> Floats:
         """Parameters × people, on the scale of fitting, from scores of shape 3 × people."""

@@ -17,6 +17,7 @@ from blick_analysis.individual.order import ORDERS, SOURCES
 from blick_analysis.individual.parameters import PARAMETERS, VARYING, Population
 from blick_analysis.models.folds import Folds
 from blick_analysis.models.responses import Responses
+from blick_analysis.tree.hierarchy import Tree
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -31,6 +32,7 @@ class IndividualResults:
     each ingredient. It needs two people, and `order` needs d to be defined in both orders."""
 
     population: Population
+    tree: Tree
     epsilon: float
     folds: Folds
     logs: dict[str, Floats]
@@ -41,10 +43,10 @@ class IndividualResults:
     order: pd.DataFrame | None
     sources = SOURCES
 
-    def score(self, responses: Responses, *, same_tree: bool) -> Floats:
+    def score(self, responses: Responses) -> Floats:
         """Each participant's log likelihood in other responses, as a stranger."""
         history = History(responses, Hypotheses(responses.tree, self.epsilon))
-        population = self.population if same_tree else self.population.on_any_tree()
+        population = self.population.moved(self.tree, responses.tree)
         return Cohort(history, responses.trial_counts > 0).predict(population).logs
 
     @property

@@ -27,18 +27,20 @@ class Table:
     """`rates` has each option's share by kind of trial, and under "" for a kind not yet seen.
 
     `weights` say what an earlier answer counts for, where the whole table counts 1: one on the
-    same kind of trial, a reasoned one on any kind, and a lapse on any kind.
+    same kind of trial, a reasoned one on any kind, and a lapse on any kind. Those that no trial
+    had such an answer for are not `fitted`, and are NaN in `parameters`.
     """
 
     rates: dict[str, Floats]
     slips: Answering
     weights: Floats
+    fitted: Booleans
     log_probabilities: Floats
 
     @property
     def parameters(self) -> dict[str, float]:
         names = ("same_kind", "any_kind", "lapses")
-        return dict(zip(names, self.weights.tolist(), strict=True))
+        return dict(zip(names, np.where(self.fitted, self.weights, np.nan).tolist(), strict=True))
 
     def score(self, responses: Responses) -> Floats:
         options = _Options(responses)
@@ -101,7 +103,8 @@ class _Options:
             weights *= (gains + 0.1 / weights) / ((1 / (some_sizes @ weights)) @ some_sizes + 1)
             weights /= weights[0]
         named = dict(zip(self.matches.kinds, rates, strict=True)) | {"": overall}
-        return Table(named, slips, weights[1:], self.logs(fits, sizes, weights[1:]))
+        logs = self.logs(fits, sizes, weights[1:])
+        return Table(named, slips, weights[1:], some_sizes[:, 1:].any(axis=0), logs)
 
     def parts(self, rates: Floats, slips: Answering) -> tuple[Floats, Floats]:
         """For the table and each count of earlier answers: its fit to each trial, and its sum."""

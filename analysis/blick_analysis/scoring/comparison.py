@@ -65,10 +65,7 @@ class ModelComparison:
         scores = self.scores.set_index("model")
         found: dict[str, Any] = {
             "model_comparison": {
-                name: row
-                | {"parameters": self.entries[str(name)].parameters}
-                | self._answering(str(name))
-                for name, row in scores.to_dict("index").items()
+                name: row | self._fitted(str(name)) for name, row in scores.to_dict("index").items()
             },
             "model_verdict": self.verdict
             and {
@@ -89,15 +86,16 @@ class ModelComparison:
     @cached_property
     def tables(self) -> dict[str, pd.DataFrame]:
         parameters = [
-            (name, parameter, value)
+            (name, part, parameter, value)
             for name in self.scores["model"]
-            for parameter, value in (
-                self.entries[name].parameters | self._answering(name).get("answering", {})
-            ).items()
+            for part, values in self._fitted(name).items()
+            for parameter, value in values.items()
         ]
         tables = {
             "model_comparison": self.scores,
-            "model_parameters": pd.DataFrame(parameters, columns=["model", "parameter", "value"]),
+            "model_parameters": pd.DataFrame(
+                parameters, columns=["model", "part", "parameter", "value"]
+            ),
             "model_misses": self.misses,
         }
         if self.individual:
@@ -137,8 +135,10 @@ class ModelComparison:
     def method(self) -> str:
         return sentences.method(self.entries, self.folds, both_trees=bool(self.on_design))
 
-    def _answering(self, name: str) -> dict[str, dict[str, float]]:
-        if not (fit := self.entries[name].fit):
-            return {}
-        how = fit.answering
-        return {"answering": {"miss": how.miss, "false_alarm": how.false_alarm, **how.lapses}}
+    def _fitted(self, name: str) -> dict[str, dict[str, float]]:
+        entry = self.entries[name]
+        values = {"parameters": entry.parameters}
+        if entry.fit:
+            how = entry.fit.answering
+            values["answering"] = {"miss": how.miss, "false_alarm": how.false_alarm, **how.lapses}
+        return values

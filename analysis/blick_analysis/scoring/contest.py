@@ -1,7 +1,6 @@
 """Fit every model in every fold, and gather the results."""
 
 from collections.abc import Sequence
-from functools import partial
 
 import numpy as np
 from tqdm import tqdm
@@ -54,9 +53,8 @@ def compare_models(
             responses, folds, epsilon=epsilon, random=for_simulation, progress=progress
         )
         logs = learners.logs.get("individual", np.full(len(folds.fold), np.nan))
-        score = partial(learners.score, same_tree=other_tree is tree)
         entries.append(
-            Entry("individual", "Individual", "individual", learners.typical, logs, score)
+            Entry("individual", "Individual", "individual", learners.typical, logs, learners.score)
         )
     scored = None
     if holdout:

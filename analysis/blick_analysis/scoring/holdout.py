@@ -44,7 +44,10 @@ def score_holdout(
     entries: Sequence[Entry], fitted: Responses, other: Responses, *, same_objects: bool
 ) -> Holdout:
     """Everyone is scored as a stranger, even if they are in both data sets."""
-    bits = {entry.name: -entry.score(other) / np.log(2) for entry in entries}
+    try:
+        bits = {entry.name: -entry.score(other) / np.log(2) for entry in entries}
+    except InputError as error:
+        raise InputError(f"On the --holdout data set: {error}") from error
     people, counts = pd.Series(other.persons), other.trial_counts
     by_person = all("person" in one.condition_names for one in (fitted, other))
     same_name = pd.Series(other.participants).isin(fitted.participants).to_numpy()
