@@ -14,7 +14,7 @@ from blick.participation.assets import add_assets
 from blick.participation.catalogue import BUILT_IN, list_versions, study_row
 from blick.participation.runs import Store
 from blick.participation.sources import source_after
-from blick.schedule.design_key import design_key
+from blick.schedule.design_key import same_design
 from blick.storage.database import Database
 from blick.storage.schema import alone
 from blick.storage.tables import participants, studies, versions
@@ -73,13 +73,12 @@ def foresee(store: Store, connection: sa.Connection, study: Study) -> Publicatio
     stored, digest = list_versions(connection, study.name), study.digest()
     if same := [each.number for each in stored if each.digest == digest]:
         return _switch(store, connection, row, same[0])
-    key = design_key(study)
     latest = {each.design: each.number for each in stored}
     candidates = (
         store.catalogue.version(connection, study.name, number)
         for number in (row.version, *latest.values())
     )
-    design = next((v.design for v in candidates if design_key(v.study) == key), max(latest) + 1)
+    design = next((v.design for v in candidates if same_design(v.study, study)), max(latest) + 1)
     return _switch(store, connection, row, stored[-1].number + 1, design)
 
 

@@ -38,11 +38,6 @@ def _looks_the_same(name: str, one: Study, other: Study) -> bool:
     return same_file or (name in one.looks and one.looks[name] == other.looks.get(name))
 
 
-def design_key(study: Study) -> object:
-    first = "first" in study.settings.factors.ratings
-    return _key(study), first and [study.pictures[name] for name in _rated(study)]
-
-
 @per_study
 def _key(study: Study) -> str:
     digest = sha256()

@@ -1,26 +1,27 @@
 """How participants arrive from a recruiting service, and what they take back to it."""
 
 from collections.abc import Mapping
-from typing import Literal, Self
+from typing import Annotated, Literal, Self
 from urllib.parse import quote
 
 from pydantic import Field, model_validator
 
-from blick.study.section import Name, Section
+from blick.study.section import Name, Section, matching
 
 ID_PARAMETERS = {"prolific": "PROLIFIC_PID", "connect": "participantId", "sona": "survey_code"}
 # Kept beside the recruiter's id, since the services ask for them in a dispute over payment.
 SESSION_PARAMETERS = ("STUDY_ID", "SESSION_ID", "assignmentId", "projectId")
 PROLIFIC_RETURN = "https://app.prolific.com/submissions/complete?cc="
 
+_Address = Annotated[str, matching(r"(https?://\S+)?", "an address that starts with https://")]
+
 
 class Outcome(Section):
     code: str = Field(
         "", description="The code to show. For Prolific it makes the return link too."
     )
-    url: str = Field(
+    url: _Address = Field(
         "",
-        pattern=r"^(https?://\S+)?$",
         description="The address to return to. `{id}` becomes the recruiter's id.",
     )
 
