@@ -125,7 +125,8 @@ def insert_contents(connection: sa.Connection, contents: Iterable[Content], now_
     statement = insert(connection, source_files).on_conflict_do_update(
         index_elements=["sha256"], set_={"stored_ms": now_ms}
     )
-    for content in contents:
+    # In order, so that two servers cannot each wait for a file that the other has begun.
+    for content in sorted(contents, key=lambda content: content.entry.sha256):
         described = {column.name: getattr(content.entry, column.name) for column in _DESCRIPTION}
         connection.execute(statement, {**described, "stored_ms": now_ms, "data": content.data})
 
