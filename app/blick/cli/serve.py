@@ -16,10 +16,10 @@ def _network(text: str) -> str:
 def _own_addresses() -> list[str]:
     import ifaddr
 
-    own = (
+    addresses = (
         ip_address(str(ip.ip)) for each in ifaddr.get_adapters() for ip in each.ips if ip.is_IPv4
     )
-    return [str(ip) for ip in own if not (ip.is_loopback or ip.is_link_local)]
+    return [str(ip) for ip in addresses if not (ip.is_loopback or ip.is_link_local)]
 
 
 @click.command()
@@ -79,8 +79,8 @@ def serve(
         host = "::1" if ":" in address else "127.0.0.1"
     site = hosting.host_site() or f"http://{f'[{host}]' if ':' in host else host}:{port}"
     # A container's own address is of no use outside it.
-    own = _own_addresses() if everywhere and not hosting.in_container() else []
-    network_sites = tuple(f"http://{ip}:{port}" for ip in own)
+    addresses = _own_addresses() if everywhere and not hosting.in_container() else []
+    network_sites = tuple(f"http://{ip}:{port}" for ip in addresses)
     lines = [
         f"{name} (version {version}): {site}/s/{quote(name)}"
         for name, version in prepared.versions.items()

@@ -8,7 +8,7 @@ import sqlalchemy as sa
 
 from blick.editing.contents import (
     Content,
-    Entry,
+    FileEntry,
     Listing,
     folder_holding,
     folder_of,
@@ -53,7 +53,7 @@ class Edit:
     """What a list of changes does to a draft at one revision."""
 
     revision: int
-    files: dict[str, Entry | None] = field(default_factory=dict)
+    files: dict[str, FileEntry | None] = field(default_factory=dict)
     contents: list[Content] = field(default_factory=list)
     # The contents that the changed documents had.
     outdated: list[str] = field(default_factory=list)

@@ -26,7 +26,7 @@ RowPlaces = dict[str, dict[str, int]]
 
 
 @dataclass(frozen=True)
-class Entry:
+class FileEntry:
     """One file of a draft or a version."""
 
     sha256: str
@@ -36,12 +36,12 @@ class Entry:
     row_places: RowPlaces = field(default_factory=dict)
 
 
-Listing = dict[str, Entry]
+Listing = dict[str, FileEntry]
 
 
 @dataclass(frozen=True)
 class Content:
-    entry: Entry
+    entry: FileEntry
     data: bytes
 
 
@@ -50,34 +50,36 @@ def content_of(data: bytes, row_places: RowPlaces | None = None) -> Content:
 
     If this server has made the same stand-in, the stored entry stays, with the original's digest.
     """
-    own = sha256(data).hexdigest()
-    digest = own[:DIGEST_LENGTH] if served_form(data) is None else own[-DIGEST_LENGTH:]
-    return Content(Entry(own, digest, len(data), 0, row_places or {}), data)
+    whole = sha256(data).hexdigest()
+    digest = whole[:DIGEST_LENGTH] if served_form(data) is None else whole[-DIGEST_LENGTH:]
+    return Content(FileEntry(whole, digest, len(data), 0, row_places or {}), data)
 
 
 def vouched_for(data: bytes) -> Content:
     """A file whose mark, if it has one, is known to name its original."""
-    return Content(Entry(sha256(data).hexdigest(), source_digest(data), len(data)), data)
+    return Content(FileEntry(sha256(data).hexdigest(), source_digest(data), len(data)), data)
 
 
 def read_listing(connection: sa.Connection, name: str, number: int | None = None) -> Listing:
     """The files of a version, or without a number, of the draft."""
     if number is None:
-        table, own = draft_files, [draft_files.c.revision, draft_files.c.row_places]
+        table, further = draft_files, [draft_files.c.revision, draft_files.c.row_places]
         where = [table.c.draft == name]
     else:
-        table, own = version_files, []
+        table, further = version_files, []
         where = [table.c.study == name, table.c.number == number]
-    query = sa.select(table.c.path, *_DESCRIPTION, *own).join_from(table, source_files)
-    return {path: Entry(*rest) for path, *rest in sorted(connection.execute(query.where(*where)))}
+    query = sa.select(table.c.path, *_DESCRIPTION, *further).join_from(table, source_files)
+    return {
+        path: FileEntry(*rest) for path, *rest in sorted(connection.execute(query.where(*where)))
+    }
 
 
 _DESCRIPTION = (source_files.c.sha256, source_files.c.digest, source_files.c.size)
 
 
-def stored_entry(connection: sa.Connection, sha256: str) -> Entry | None:
+def stored_entry(connection: sa.Connection, sha256: str) -> FileEntry | None:
     row = connection.execute(sa.select(*_DESCRIPTION).filter_by(sha256=sha256)).first()
-    return Entry(*row) if row else None
+    return FileEntry(*row) if row else None
 
 
 _DATA = sa.select(source_files.c.data).filter_by(sha256=sa.bindparam("sha256"))
@@ -92,7 +94,7 @@ def folder_of(connection: sa.Connection, name: str, listing: Listing) -> StudyFo
     # The loader reads pictures on several threads.
     one_reader = threading.Lock()
 
-    def read(entry: Entry) -> bytes:
+    def read(entry: FileEntry) -> bytes:
         with one_reader:
             return read_content(connection, entry.sha256) or b""
 
@@ -110,7 +112,7 @@ def folder_holding(name: str, files: Mapping[str, bytes]) -> StudyFolder:
     return StudyFolder(name, {p: StudyFile(len(d), partial(bytes, d)) for p, d in files.items()})
 
 
-def is_stand_in(entry: Entry) -> bool:
+def is_stand_in(entry: FileEntry) -> bool:
     return not entry.sha256.startswith(entry.digest)
 
 
@@ -152,7 +154,7 @@ def delete_if_unused(connection: sa.Connection, contents: list[str]) -> None:
     connection.execute(source_files.delete().where(source_files.c.sha256.in_(contents), *_UNUSED))
 
 
-def sweep(database: Database, at_once: Iterable[Entry] = ()) -> None:
+def sweep(database: Database, at_once: Iterable[FileEntry] = ()) -> None:
     """Delete the contents that nothing holds: these, and any that were stored over a day ago."""
     now_ms = database.now_ms()
     may_be_undone = sa.exists().where(drafts.c.changed_ms > now_ms - UNDO_MS)

@@ -14,7 +14,7 @@ from typing import Any
 import tomlkit
 from tomlkit.exceptions import TOMLKitError
 
-from blick.editing.contents import Content, Entry, Listing, RowPlaces, content_of
+from blick.editing.contents import Content, FileEntry, Listing, RowPlaces, content_of
 from blick.study.folders import StudyFolder
 from blick.study.texts import read_toml
 from blick_analysis.formats.errors import InputError
@@ -53,7 +53,7 @@ def read_documents(folder: StudyFolder, listing: Listing) -> dict[str, Tree]:
     }
 
 
-def read_document(folder: StudyFolder, name: str, path: str, entry: Entry) -> Tree:
+def read_document(folder: StudyFolder, name: str, path: str, entry: FileEntry) -> Tree:
     if name.lower() in TABLES:
         return read_table(folder, name, path, entry)[0]
     if name.lower().endswith(".md"):
@@ -66,7 +66,7 @@ def read_document(folder: StudyFolder, name: str, path: str, entry: Entry) -> Tr
     return tree
 
 
-def _row_places(entry: Entry, key: str, places: Iterable[int]) -> dict[str, int]:
+def _row_places(entry: FileEntry, key: str, places: Iterable[int]) -> dict[str, int]:
     """Each row's line in a table file, or its number in a TOML list, by its id."""
     # A file that came whole has ids that no change meant for another file can match.
     known = entry.row_places.get(key, {f"r{entry.sha256[:6]}{place}": place for place in places})
@@ -74,7 +74,7 @@ def _row_places(entry: Entry, key: str, places: Iterable[int]) -> dict[str, int]
 
 
 def read_table(
-    folder: StudyFolder, name: str, path: str, entry: Entry
+    folder: StudyFolder, name: str, path: str, entry: FileEntry
 ) -> tuple[Tree, dict[int, str]]:
     """Its tree, and the id of the row on each line."""
     data, marks = folder.read(path), TABLES[name.lower()]

@@ -7,7 +7,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from blick.editing.contents import Entry, Listing
+from blick.editing.contents import FileEntry, Listing
 from blick.participation.catalogue import EDITOR, study_row
 from blick.storage.editor_tables import draft_files, drafts
 from blick_analysis.formats.errors import InputError
@@ -63,14 +63,14 @@ def insert_draft(connection: sa.Connection, name: str, origin: str, originals: A
 def set_files(
     connection: sa.Connection,
     draft: Any,
-    files: Mapping[str, Entry | None],
+    files: Mapping[str, FileEntry | None],
     account: str,
     now_ms: int,
 ) -> None:
     """Make the next revision of a locked draft. None removes a file."""
     revision = draft.revision + 1
-    own = draft_files.c.draft == draft.name
-    connection.execute(draft_files.delete().where(own, draft_files.c.path.in_(list(files))))
+    in_draft = draft_files.c.draft == draft.name
+    connection.execute(draft_files.delete().where(in_draft, draft_files.c.path.in_(list(files))))
     rows = [
         {"path": path, "sha256": entry.sha256, "row_places": entry.row_places}
         for path, entry in files.items()

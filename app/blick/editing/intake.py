@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Iterable, Mapping
 from pathlib import PurePosixPath
 
-from blick.editing.contents import Content, Entry, content_of, folder_holding, vouched_for
+from blick.editing.contents import Content, FileEntry, content_of, folder_holding, vouched_for
 from blick.study.folders import MAX_DEPTH, StudyFolder
 from blick.study.media import MAX_SERVED_BYTES, read_picture, read_recording
 from blick.study.stand_ins import served_form, source_digest, stand_in
@@ -37,12 +37,12 @@ def check_count(files: int) -> None:
         raise InputError(f"A study holds at most {MAX_FILES:,} files.")
 
 
-def check_size(entries: Iterable[Entry]) -> None:
+def check_size(entries: Iterable[FileEntry]) -> None:
     if sum(entry.size for entry in entries) > MAX_STUDY_BYTES:
         raise InputError(f"A study's files take at most {MAX_STUDY_BYTES // 10**6} MB in all.")
 
 
-def check_listing(listing: Mapping[str, Entry]) -> None:
+def check_listing(listing: Mapping[str, FileEntry]) -> None:
     check_count(len(listing))
     check_size(listing.values())
     _check_distinct(listing)

@@ -52,7 +52,7 @@ class Phases:
             place = self._places[shape][min(saved, total - 1)]
             stopped[place[0]][place] += dropped
         return dict.fromkeys(self.of(current), Dropouts()) | {
-            phase: Dropouts(own.total(), middle_two(own)[0]) for phase, own in stopped.items()
+            phase: Dropouts(steps.total(), middle_two(steps)[0]) for phase, steps in stopped.items()
         }
 
 

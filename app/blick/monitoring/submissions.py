@@ -34,7 +34,7 @@ class Query:
 
 
 @dataclass
-class Review:
+class Reconciliation:
     statuses: Counter[str]
     to_approve: list[Participant] = field(default_factory=list)
     returned: list[Participant] = field(default_factory=list)
@@ -64,13 +64,13 @@ def read_submissions(data: bytes, name: str) -> list[Submission]:
     return list(dict.fromkeys(submissions))
 
 
-def review(connection: sa.Connection, study: str, submissions: list[Submission]) -> Review:
+def review(connection: sa.Connection, study: str, submissions: list[Submission]) -> Reconciliation:
     recruited = participants.select().filter_by(study=study, preview=False)
     recruited = recruited.where(participants.c.recruiter_id.is_not(None))
     people = {folded(p.recruiter_id or ""): p for p in read_participants(connection, recruited)}
     rows_of = Counter(each.recruiter_id for each in submissions)
     listed = len(people.keys() & rows_of.keys())
-    found = Review(Counter(each.status for each in submissions))
+    found = Reconciliation(Counter(each.status for each in submissions))
     found.listed, found.unlisted = listed, len(people) - listed
     for each in submissions:
         person = people.get(each.recruiter_id)

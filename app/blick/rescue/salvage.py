@@ -7,7 +7,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from blick.rescue.sqlite_pages import Pages, Row, Value
+from blick.rescue.sqlite_pages import Pages, StoredRow, Value
 
 # The indexed values, by the id of their row.
 IndexEntries = dict[Value, list[Value]]
@@ -38,10 +38,10 @@ class _Layout:
     # The place of a key that is stored as the rowid.
     rowid_at: int | None
 
-    def values(self, row: Row) -> list[Any]:
+    def values(self, row: StoredRow) -> list[Any]:
         return [row.rowid if at == self.rowid_at else value for at, value in enumerate(row.values)]
 
-    def fits(self, row: Row) -> bool:
+    def fits(self, row: StoredRow) -> bool:
         """A row from before a migration lacks the columns that it added."""
         return (
             self.has_rowid == (row.rowid is not None)
@@ -49,7 +49,7 @@ class _Layout:
             and all(map(_can_hold, self.columns, self.values(row)))
         )
 
-    def insert(self, target: sa.Connection, rows: list[Row]) -> int:
+    def insert(self, target: sa.Connection, rows: list[StoredRow]) -> int:
         for width, alike in groupby(map(self.values, rows), len):
             names = ", ".join(f'"{column.name}"' for column in self.columns[:width])
             marks = ", ".join("?" * width)

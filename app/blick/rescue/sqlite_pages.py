@@ -16,14 +16,14 @@ FILE_HEADER_BYTES = 100
 _NUMBER_BYTES = (0, 1, 2, 3, 4, 6, 8, 8, 0, 0)
 
 
-class Row(NamedTuple):
+class StoredRow(NamedTuple):
     # None in an index, and in a table WITHOUT ROWID.
     rowid: int | None
     values: list[Value]
 
 
-class Page(NamedTuple):
-    rows: list[Row]
+class StoredPage(NamedTuple):
+    rows: list[StoredRow]
     children: list[int]
     whole: bool
 
@@ -35,27 +35,27 @@ class Pages:
         self._size = size if size >= 512 and size.bit_count() == 1 else USUAL_PAGE_BYTES
         self._unread = set(range(1, len(data) // self._size + 1))
 
-    def tree(self, root: int) -> Iterator[Page]:
+    def tree(self, root: int) -> Iterator[StoredPage]:
         waiting = [root]
         while waiting:
             page = self._read(waiting.pop())
             waiting += page.children
             yield page
 
-    def loose_rows(self) -> Iterator[Row]:
+    def loose_rows(self) -> Iterator[StoredRow]:
         """Those on the pages that no tree has led to."""
         for number in sorted(self._unread):
             yield from self._read(number).rows
 
-    def _read(self, number: int) -> Page:
+    def _read(self, number: int) -> StoredPage:
         if number not in self._unread:
-            return Page([], [], whole=False)
+            return StoredPage([], [], whole=False)
         self._unread.remove(number)
         page, top = self._bytes(number), FILE_HEADER_BYTES * (number == 1)
         kind, cells = struct.unpack_from(">BxxH", page, top)
         interior = kind in (INDEX_INTERIOR, TABLE_INTERIOR)
         if not (interior or kind in (INDEX_LEAF, TABLE_LEAF)) or cells > self._size // 4:
-            return Page([], [], whole=False)
+            return StoredPage([], [], whole=False)
         starts = struct.unpack_from(f">{cells}H", page, top + 8 + 4 * interior)
         children = [int.from_bytes(page[at : at + 4]) for at in (*starts, top + 8) if interior]
         rows, whole = [], True
@@ -64,14 +64,14 @@ class Pages:
                 rows.append(self._row(page, at + 4 * interior, has_rowid=kind == TABLE_LEAF))
             except (ValueError, IndexError, struct.error):
                 whole = False
-        return Page(rows, children, whole)
+        return StoredPage(rows, children, whole)
 
-    def _row(self, page: bytes, at: int, *, has_rowid: bool) -> Row:
+    def _row(self, page: bytes, at: int, *, has_rowid: bool) -> StoredRow:
         length, at = _varint(page, at)
         rowid, at = _varint(page, at) if has_rowid else (None, at)
         most = self._size - 35 if has_rowid else (self._size - 12) * 64 // 255 - 23
         if length <= most:
-            return Row(rowid, _values(page[at : at + length]))
+            return StoredRow(rowid, _values(page[at : at + length]))
         if length > len(self._data):
             raise ValueError("longer than the file")
         # The rest is on a chain of pages, each of which begins with the next one's number.
@@ -85,7 +85,7 @@ class Pages:
             record += page[4:]
         if following:
             raise ValueError("the chain does not end")
-        return Row(rowid, _values(bytes(record[:length])))
+        return StoredRow(rowid, _values(bytes(record[:length])))
 
     def _bytes(self, number: int) -> bytes:
         if not 0 < number * self._size <= len(self._data):

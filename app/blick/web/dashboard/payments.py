@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from flask import Blueprint, flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
-from blick.monitoring.submissions import Review, read_submissions, review
+from blick.monitoring.submissions import Reconciliation, read_submissions, review
 from blick.participation.records import Participant, read_participant
 from blick.web.dashboard.context import Subject, acting_on, looking_at, services
 from blick.web.dashboard.uploads import accepts
@@ -52,7 +52,7 @@ def confirm(name: str) -> ResponseReturnValue:
     return redirect(url_for(".page", name=name), 303)
 
 
-def _page(subject: Subject, found: Review | None = None) -> str:
+def _page(subject: Subject, found: Reconciliation | None = None) -> str:
     return render_template(
         "payments.html", subject=subject, review=found, most_bytes=MAX_EXPORT_BYTES
     )

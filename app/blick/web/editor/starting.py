@@ -92,4 +92,8 @@ def unpublished_drafts() -> list[Any]:
     with database().read() as connection:
         published = set(connection.scalars(sa.select(studies.c.name)))
         drafts = [(d, is_editable(connection, d.name)) for d in list_drafts(connection)]
-    return [(draft, own) for draft, own in drafts if not own or draft.name not in published]
+    return [
+        (draft, editable)
+        for draft, editable in drafts
+        if not editable or draft.name not in published
+    ]
