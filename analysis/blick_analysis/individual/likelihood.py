@@ -1,4 +1,4 @@
-"""The probability of each trial's chosen set, as docs/individual.md writes it:
+"""The probability of each trial's chosen set, as docs/individual-model.md writes it:
 
              reasoning odds × P(set | reasoning) + Σ odds × P(set | other strategy)
     P(set) = ──────────────────────────────────────────────────────────────────────   (step 1)

@@ -24,6 +24,7 @@ from blick_analysis.planning.power import ASSUMED, NULL, Curve, Experiments, Goa
 
 _SMALLER_EFFECTS = {"if half of the people show it": 2, "if a quarter show it": 4}
 _MEDIUM_D = 0.5
+_SUPPOSED = "That is only for a sense of scale. State the difference that you expect with --rate."
 
 
 def power_of(
@@ -54,7 +55,8 @@ def power_of(
     notes = list(asking.notes())
     for family, part in compared.items():
         if not part.curves and len(family) == 1:
-            part = part._replace(curves=asking.supposing(family[0], or_medium=in_question))
+            supposed = asking.supposing(family[0], or_medium=in_question)
+            part = part._replace(curves=supposed, notes=[_SUPPOSED] if supposed else part.notes)
         if part.curves or by:
             parts.append(part)
         else:

@@ -1,8 +1,8 @@
-"""An exemplar model: Nosofsky's (1986) generalized context model.
+"""An exemplar model: Nosofsky's generalized context model, with response scaling.
 
 The learner stores the examples and no meaning. An object draws the word as strongly as it is
 similar to them in sum. Against that stand the objects that were called something else, and a
-criterion, which is the model's usual form when only one category was taught.
+criterion, without which the word would apply to everything when only one category was taught.
 """
 
 import numpy as np
