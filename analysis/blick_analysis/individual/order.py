@@ -55,10 +55,10 @@ def order_effect(
         in_first = np.repeat(one_first, len(values) // len(one_first))
         found = []
         for real, members in ((one_first, in_first), (~one_first, ~in_first)):
-            own, everyone = values[members], np.ones((1, members.sum()))
-            studies = random.multinomial(real.sum(), everyone[0] / len(own), _STUDIES)
-            d = coincidence_d(own, np.vstack([everyone, studies]))
-            found.append(np.concatenate([means(own, everyone)[0, COINCIDENCE_CELLS], d]))
+            in_order, everyone = values[members], np.ones((1, members.sum()))
+            studies = random.multinomial(real.sum(), everyone[0] / len(in_order), _STUDIES)
+            d = coincidence_d(in_order, np.vstack([everyone, studies]))
+            found.append(np.concatenate([means(in_order, everyone)[0, COINCIDENCE_CELLS], d]))
         for order, row in zip((*ORDERS, "difference"), (*found, found[0] - found[1]), strict=True):
             draws = row[3:][np.isfinite(row[3:])]
             ranged = source != "observed" and len(draws)

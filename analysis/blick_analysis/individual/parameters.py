@@ -144,24 +144,24 @@ class Population:
         """People differ `factor` times as much: at 0 they are all alike."""
         return replace(self, loadings=self.loadings * factor)
 
-    def moved(self, own: Tree, other: Tree) -> "Population":
+    def moved(self, fitted: Tree, other: Tree) -> "Population":
         """For another tree, with the salience and typicality of what the two have in common.
 
         That is nothing unless both are taxonomies: on a rated tree, these also mend its faults.
         """
-        if other is own:
+        if other is fitted:
             return self
-        taxonomies = own.source == other.source == "design"
+        taxonomies = fitted.source == other.source == "design"
         if self.salience is None or self.typicality is None or not taxonomies:
             return replace(self, salience=None, typicality=None)
-        names = [name for name in other.objects if name in own.index]
-        here, there = columns(own, names), columns(other, names)
-        nodes = {(one.level, one.name): one.node for one in own.categories}
+        names = [name for name in other.objects if name in fitted.index]
+        here, there = columns(fitted, names), columns(other, names)
+        nodes = {(one.level, one.name): one.node for one in fitted.categories}
         pairs = [(nodes.get((one.level, one.name)), one.node) for one in other.categories]
         salience, typicality = np.zeros(len(other.heights)), np.zeros(other.members.shape)
         for old, new in [*pairs, (-1, -1)]:
-            if old is not None and (own.members[old, here] & other.members[new, there]).any():
-                alike = own.members[old, here] == other.members[new, there]
+            if old is not None and (fitted.members[old, here] & other.members[new, there]).any():
+                alike = fitted.members[old, here] == other.members[new, there]
                 salience[new] = self.salience[old]
                 typicality[new, there] = self.typicality[old, here] * alike
         return replace(self, salience=salience, typicality=typicality)

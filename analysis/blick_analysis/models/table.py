@@ -23,7 +23,7 @@ _ROUNDS = 20
 
 
 @dataclass(frozen=True, eq=False)
-class Table:
+class RateTable:
     """`rates` has each option's share by kind of trial, and under "" for a kind not yet seen.
 
     `weights` say what an earlier answer counts for, where the whole table counts 1: one on the
@@ -48,7 +48,7 @@ class Table:
         return options.logs(*options.parts(rates, self.slips), self.weights)
 
 
-def fit_table(responses: Responses, samples: Sequence[Booleans]) -> list[Table]:
+def fit_table(responses: Responses, samples: Sequence[Booleans]) -> list[RateTable]:
     options = _Options(responses)
     return [options.fit(who[responses.participant]) for who in samples]
 
@@ -72,7 +72,7 @@ class _Options:
         self._reasoned = len(sets)
         self._earlier = self._earlier_answers()
 
-    def fit(self, trials: Booleans) -> Table:
+    def fit(self, trials: Booleans) -> RateTable:
         """By expectation maximisation: credit the options with each answer, and count again."""
         kind, (picked, offered), hits, meant = (
             self.matches.kind,
@@ -104,7 +104,7 @@ class _Options:
             weights /= weights[0]
         named = dict(zip(self.matches.kinds, rates, strict=True)) | {"": overall}
         logs = self.logs(fits, sizes, weights[1:])
-        return Table(named, slips, weights[1:], some_sizes[:, 1:].any(axis=0), logs)
+        return RateTable(named, slips, weights[1:], some_sizes[:, 1:].sum(axis=0) > 0, logs)
 
     def parts(self, rates: Floats, slips: Answering) -> tuple[Floats, Floats]:
         """For the table and each count of earlier answers: its fit to each trial, and its sum."""

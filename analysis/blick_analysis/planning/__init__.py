@@ -6,7 +6,7 @@ The app builds a `Design` from a study, and takes from this package only the nam
 from blick_analysis.models.answering import Display
 from blick_analysis.planning.design import ROUNDS, Design, display_of
 from blick_analysis.planning.plan import Plan
-from blick_analysis.planning.population import Assumptions, Population, population_of
+from blick_analysis.planning.population import Assumptions, SimulatedPeople, population_of
 from blick_analysis.planning.power import Goal
 from blick_analysis.planning.questions import power_of
 from blick_analysis.planning.raters import RATING_NOISE, Raters, noisy_ratings
@@ -20,9 +20,9 @@ __all__ = [
     "Display",
     "Goal",
     "Plan",
-    "Population",
     "Raters",
     "Scheme",
+    "SimulatedPeople",
     "display_of",
     "noisy_ratings",
     "population_of",

@@ -25,7 +25,7 @@ Predictor = Callable[[Sequence[Evidence]], list[Floats]]
 """For each of a participant's trials, the probability that the word applies to each object."""
 
 
-class Learner(Protocol):
+class PictureLearner(Protocol):
     def choose(
         self, displays: Sequence[Display], people: int, rng: np.random.Generator
     ) -> list[Booleans]:

@@ -12,7 +12,7 @@ from blick_analysis.formats.tables import column_name
 from blick_analysis.formats.taxonomy import MATCHES
 from blick_analysis.models.answering import Display
 from blick_analysis.planning.design import KIND, Conditions, Design
-from blick_analysis.planning.learners import Learner, ThresholdLearner
+from blick_analysis.planning.learners import PictureLearner, ThresholdLearner
 from blick_analysis.stats.effects import COINCIDENCE_CELLS, coincidence_d
 from blick_analysis.stats.trials import ExampleSet, Trials
 
@@ -62,7 +62,7 @@ class Pool:
         )
 
 
-def simulate_pool(design: Design, learner: Learner, seed: int) -> Pool:
+def simulate_pool(design: Design, learner: PictureLearner, seed: int) -> Pool:
     slots = len(design.slots)
     size = np.clip(_TRIAL_BUDGET * slots // max(len(design.open_trials), 1), *_FEWEST_AND_MOST)
     people, displays, counts = max(int(size) // slots, 1), [], []

@@ -16,7 +16,7 @@ from blick_analysis.planning import adults, expectations
 from blick_analysis.planning.design import KIND, ONE, SEVERAL, Design, answers_in
 from blick_analysis.planning.learners import (
     IndividualLearner,
-    Learner,
+    PictureLearner,
     ThresholdLearner,
     by_model,
     without_coincidence,
@@ -48,14 +48,14 @@ class Assumptions:
 
 
 @dataclass(frozen=True)
-class Population:
+class SimulatedPeople:
     """`answers` has the values over which people are spread, for the questions that matter.
 
     `facts` are what a simulated data set records as its truth.
     """
 
     raters: Raters
-    learner: Learner
+    learner: PictureLearner
     answers: Mapping[str, Sequence[str]]
     facts: dict[str, Any]
 
@@ -94,7 +94,7 @@ def population_of(
     usual: str,
     design_of: Callable[[Raters], Design],
     by: Sequence[str] = (),
-) -> Population:
+) -> SimulatedPeople:
     """`usual` is the learner if no option implies another. A design is made only when needed."""
     raters, stated = _raters(items, assumed), bool(assumed.effects or assumed.rates)
     if assumed.beta is not None or assumed.parameters:
@@ -119,12 +119,12 @@ def population_of(
     tree = raters.tree
     nodes = [{"members": tree.names(n), "height": h} for n, h in enumerate(tree.heights.tolist())]
     facts |= {"effects": dict(assumed.effects), "rates": dict(assumed.rates), "tree": nodes}
-    return Population(raters, learner, answers, facts)
+    return SimulatedPeople(raters, learner, answers, facts)
 
 
 def _learner(
     usual: str, assumed: Assumptions, tree: Tree, items: Mapping[str, Item]
-) -> tuple[Learner, dict[str, Any]]:
+) -> tuple[PictureLearner, dict[str, Any]]:
     users = {model.name: model for model in load_models(assumed.models)}
     models = built_in() | users
     names = {name.lower(): name for name in ("adults", *models, "individual", "null")}

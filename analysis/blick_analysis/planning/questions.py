@@ -19,7 +19,7 @@ from blick_analysis.planning.learners import ThresholdLearner
 from blick_analysis.planning.places import Place, columns_called, is_covariate
 from blick_analysis.planning.plan import Part
 from blick_analysis.planning.pool import Pool, simulate_pool
-from blick_analysis.planning.population import Population
+from blick_analysis.planning.population import SimulatedPeople
 from blick_analysis.planning.power import ASSUMED, NULL, Curve, Experiments, Goal, Planned
 
 _SMALLER_EFFECTS = {"if half of the people show it": 2, "if a quarter show it": 4}
@@ -29,7 +29,7 @@ _SUPPOSED = "That is only for a sense of scale. State the difference that you ex
 
 def power_of(
     design: Design,
-    population: Population,
+    population: SimulatedPeople,
     by: Sequence[str],
     goal: Goal,
     seed: int,
@@ -67,7 +67,7 @@ def power_of(
 @dataclass(frozen=True)
 class _Asking:
     design: Design
-    population: Population
+    population: SimulatedPeople
     experiments: Experiments
     seed: int
 

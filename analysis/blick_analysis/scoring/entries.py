@@ -52,7 +52,7 @@ def yardsticks(responses: Responses, folds: Folds) -> list[Entry]:
     ]
 
 
-def _entry(name: str, label: str, fits: Sequence[Fit | table.Table], folds: Folds) -> Entry:
+def _entry(name: str, label: str, fits: Sequence[Fit | table.RateTable], folds: Folds) -> Entry:
     logs, whole = folds.unseen([fit.log_probabilities for fit in fits]), fits[0]
     return Entry(
         name,

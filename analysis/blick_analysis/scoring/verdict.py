@@ -45,7 +45,7 @@ def judge(
     close = [
         other.name
         for other in others
-        if not all(clearly_better(own[best.name], own[other.name], folds) for own in trees)
+        if not all(clearly_better(fits[best.name], fits[other.name], folds) for fits in trees)
     ]
     return Verdict(best.name, close, not clearly_better(best, entries["blind"], folds))
 

@@ -13,7 +13,13 @@ from blick.simulation.population import simulated_people
 from blick.simulation.trials import displays_of
 from blick.study.definition import Study
 from blick.study.memory import per_study
-from blick_analysis.planning import RATING_NOISE, Assumptions, Display, Population, noisy_ratings
+from blick_analysis.planning import (
+    RATING_NOISE,
+    Assumptions,
+    Display,
+    SimulatedPeople,
+    noisy_ratings,
+)
 
 # Standard deviations of log response times: between people, and between one person's steps.
 _PACE_SPREAD = 0.25
@@ -24,7 +30,7 @@ def simulate_answers(
     study: Study,
     plan: list[Step],
     rng: np.random.Generator,
-    people: Population | None = None,
+    people: SimulatedPeople | None = None,
     conditions: Mapping[str, str] | None = None,
     *,
     scale_noise: float = RATING_NOISE,
@@ -63,7 +69,7 @@ class _Person:
     study: Study
     plan: list[Step]
     rng: np.random.Generator
-    people: Population | None
+    people: SimulatedPeople | None
     conditions: Mapping[str, str]
     scale_noise: float
 
@@ -84,7 +90,7 @@ class _Person:
         return self._extensions[trial]
 
     @cached_property
-    def _people(self) -> Population:
+    def _people(self) -> SimulatedPeople:
         return self.people or _usual_people(self.study)
 
     @cached_property
@@ -101,5 +107,5 @@ class _Person:
 
 
 @per_study
-def _usual_people(study: Study) -> Population:
+def _usual_people(study: Study) -> SimulatedPeople:
     return simulated_people(study, Assumptions())

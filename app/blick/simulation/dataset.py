@@ -21,7 +21,7 @@ from blick.study.cells import cells
 from blick.study.definition import Study
 from blick.study.loading import LoadedStudy
 from blick_analysis.formats.errors import InputError
-from blick_analysis.planning import Assumptions, Population
+from blick_analysis.planning import Assumptions, SimulatedPeople
 
 # A fixed clock, so that a seed always gives the same files: hourly from 2000-01-01.
 _FIRST_START_MS = 946_684_800_000
@@ -51,7 +51,11 @@ def simulate_dataset(
 
 
 def _records(
-    study: Study, population: Population | None, count: int, assumed: Assumptions, progress: bool
+    study: Study,
+    population: SimulatedPeople | None,
+    count: int,
+    assumed: Assumptions,
+    progress: bool,
 ) -> Iterator[Record]:
     for slot in trange(count, desc="Participants", leave=False, disable=not progress):
         # A stream for each person, so that a larger sample extends a smaller one.

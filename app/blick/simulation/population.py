@@ -6,10 +6,10 @@ from functools import partial
 from blick.simulation.design import design_of
 from blick.study.cells import variants
 from blick.study.definition import Study
-from blick_analysis.planning import Assumptions, Population, population_of
+from blick_analysis.planning import Assumptions, SimulatedPeople, population_of
 
 
-def simulated_people(study: Study, assumed: Assumptions) -> Population:
+def simulated_people(study: Study, assumed: Assumptions) -> SimulatedPeople:
     """By default they follow a theory, so that an analysis has a known truth to recover.
 
     That is the paper's, unless the study shows alternatives, which the paper's learner ignores.
@@ -19,11 +19,13 @@ def simulated_people(study: Study, assumed: Assumptions) -> Population:
     return _people(study, assumed, "pragmatic" if contrasts else "bayes_basic")
 
 
-def expected_people(study: Study, assumed: Assumptions, by: Sequence[str]) -> Population:
+def expected_people(study: Study, assumed: Assumptions, by: Sequence[str]) -> SimulatedPeople:
     """By default they answer as real adults have, so that a plan is realistic."""
     return _people(study, assumed, "adults", by)
 
 
-def _people(study: Study, assumed: Assumptions, usual: str, by: Sequence[str] = ()) -> Population:
+def _people(
+    study: Study, assumed: Assumptions, usual: str, by: Sequence[str] = ()
+) -> SimulatedPeople:
     design = partial(design_of, study, seed=assumed.seed)
     return population_of(study.objects, assumed, usual, design, by)
