@@ -13,6 +13,7 @@ from blick_analysis.dataset.selection import comparable
 from blick_analysis.formats.errors import InputError
 from blick_analysis.formats.evidence import EVIDENCE_COLUMNS
 from blick_analysis.formats.tables import MISSING, column_name
+from blick_analysis.formats.wording import listing
 from blick_analysis.stats.trials import ExampleSet, Trials
 
 MOST_LEVELS = 60
@@ -69,7 +70,12 @@ def declared_factors(study: Mapping[str, Any]) -> dict[str, list[str]]:
 
 
 def factors_of(
-    trials: Trials, participants: pd.DataFrame, asked: Sequence[str], study: Mapping[str, Any]
+    trials: Trials,
+    participants: pd.DataFrame,
+    asked: Sequence[str],
+    study: Mapping[str, Any],
+    *,
+    only_asked: bool = False,
 ) -> list[Factor]:
     """Those asked for that these trials have, then the design's, then whatever else varies."""
     people = participants.set_index("participant").loc[trials.participants]
@@ -87,7 +93,7 @@ def factors_of(
         return _factor(name, cells, trials.person, declared.get(name))
 
     factors = [_checked(factor) for factor in map(read, asked) if factor]
-    for name in _unasked(trials, people, declared):
+    for name in () if only_asked else _unasked(trials, people, declared):
         factor = None if any(name == known.name for known in factors) else read(name)
         if not factor or not factor.varies(trials.kinds):
             continue
@@ -137,7 +143,7 @@ def _factor(
     place = {key: position for position, key in enumerate(order)}
     codes = np.array([place.get(key, -1) for key in keys])[code]
     seen = codes >= 0
-    within = len(np.unique((person * len(order) + codes)[seen])) > len(np.unique(person[seen]))
+    within = len(pd.unique((person * len(order) + codes)[seen])) > len(pd.unique(person[seen]))
     factor = Factor(name, [spelt[key] for key in order], codes, within)
 
     few_each = not within and person.max() + 1 < _PEOPLE_FOR_A_LEVEL * len(order)
@@ -160,6 +166,14 @@ def _covariate(factor: Factor, values: Floats) -> Factor:
 
 
 def _checked(factor: Factor) -> Factor:
+    words = [level for level in factor.levels if isinstance(comparable(level), str)]
+    numbers = len(factor.levels) - len(words)
+    if factor.values is None and words and numbers > max(_MANY_VALUES, 2 * len(words)):
+        raise InputError(
+            f"{factor.name} has {numbers:,} different numbers, but also "
+            f"{listing(map(repr, words), 3)}. To use it as a covariate, correct or empty those "
+            f"cells, or leave them out with --where '{factor.name}!={words[0]}'."
+        )
     if len(factor.levels) > MOST_LEVELS:
         raise InputError(
             f"{factor.name} has {len(factor.levels):,} values that are not all numbers, and at "
