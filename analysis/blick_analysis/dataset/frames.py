@@ -43,18 +43,23 @@ def frame_of(table: Table) -> pd.DataFrame:
     cleaned = np.array([*map(clean, numbered)], dtype=object)
     frame = pd.DataFrame(
         {
-            name: _categorical(np.concatenate(part), cleaned)
+            name: _categorical(part, cleaned)
             for name, part in zip(table.columns, parts, strict=True)
             if name
         },
         index=np.asarray(lines),
+        copy=False,
     )
     frame.attrs["file"] = table.name
     return frame
 
 
-def _categorical(codes: NDArray[Any], texts: NDArray[Any]) -> "pd.Categorical[Any]":
-    used = np.bincount(codes, minlength=len(texts)) > 0
+def _categorical(parts: list[NDArray[Any]], texts: NDArray[Any]) -> "pd.Categorical[Any]":
+    """Empties `parts`, so that no column is held twice."""
+    codes = np.concatenate(parts)
+    parts.clear()
+    used = np.zeros(len(texts), dtype=bool)
+    used[codes] = True
     distinct, renumbered = np.unique(texts[used], return_inverse=True)
     places = np.zeros(len(texts), dtype=np.int32)
     places[used] = renumbered

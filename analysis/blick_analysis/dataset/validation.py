@@ -94,10 +94,7 @@ def _check_trials(
     """Check and convert, in place, the columns that say who was shown what."""
     _with_participants(frame)
     frame["word"] = texts(frame["word"]) if "word" in frame else ""
-    trial = numbers(frame, "trial")
-    refuse(frame, trial % 1 != 0, lambda row: f"trial is '{row['trial']}', not a whole number.")
-    frame["trial"] = trial.astype(int)
-
+    frame["trial"] = _trial_numbers(frame)
     frame["object"] = _spelt(frame, "object", objects, lambda cell: [cell])
     frame["examples"] = _spelt(frame, "examples", objects, split_examples)
     for column in OTHER_EVIDENCE:
@@ -106,9 +103,21 @@ def _check_trials(
             if column in frame
             else pd.Series("", frame.index, "category")
         )
-    shown = convert(frame["examples"], lambda cell: len(split_examples(cell)), int)
-    refuse(frame, shown > MOST_EXAMPLES, lambda _: f"more than {MOST_EXAMPLES} examples.")
+    frame["teacher_examples"] = _teacher_examples(frame, split_examples)
+    refuse_repeats(frame, ["participant", "trial", "object"])
+    _refuse_changing_examples(frame)
 
+
+def _trial_numbers(frame: pd.DataFrame) -> Integers:
+    trial = numbers(frame, "trial")
+    refuse(frame, trial % 1 != 0, lambda row: f"trial is '{row['trial']}', not a whole number.")
+    return trial.astype(int)
+
+
+def _teacher_examples(frame: pd.DataFrame, split_examples: Callable[[str], list[str]]) -> Integers:
+    """All the examples, where the table does not say."""
+    shown = convert(frame["examples"], lambda cell: len(split_examples(cell)), np.int32)
+    refuse(frame, shown > MOST_EXAMPLES, lambda _: f"more than {MOST_EXAMPLES} examples.")
     taught = numbers(frame, "teacher_examples") if "teacher_examples" in frame else shown
     taught = np.where(np.isnan(taught), shown, taught)
     refuse(
@@ -119,10 +128,7 @@ def _check_trials(
             "number from 0 to the number of examples."
         ),
     )
-    frame["teacher_examples"] = taught.astype(int)
-
-    refuse_repeats(frame, ["participant", "trial", "object"])
-    _refuse_changing_examples(frame)
+    return taught.astype(int)
 
 
 def checked_ratings(ratings: pd.DataFrame | None, objects: Collection[str]) -> pd.DataFrame:
@@ -223,18 +229,23 @@ def _as_numbered_sets(lists: "pd.Series[Any]") -> Integers:
     )
 
 
+def _without_runs(frame: pd.DataFrame) -> pd.DataFrame:
+    """Without rows that repeat the one above. Most do, and `duplicated` needs much memory."""
+    differs = np.arange(len(frame)) == 0
+    for column in frame:
+        cells = frame[column].array
+        differs[1:] |= cells[1:] != cells[:-1]
+    return frame[differs]
+
+
 def _refuse_changing_examples(frame: pd.DataFrame) -> None:
-    trials = frame[["participant", "trial", "teacher_examples"]].assign(
-        **{column: _as_numbered_sets(frame[column]) for column in ("examples", *OTHER_EVIDENCE)}
-    )
-    first_of_its_examples = ~trials.duplicated().to_numpy()
-    changed = np.zeros(len(frame), dtype=bool)
-    changed[first_of_its_examples] = trials[first_of_its_examples].duplicated(
-        ["participant", "trial"]
-    )
+    lists = ("examples", *OTHER_EVIDENCE)
+    trials = _without_runs(frame[["participant", "trial", "teacher_examples", *lists]])
+    trials = trials.assign(**{column: _as_numbered_sets(trials[column]) for column in lists})
+    trials = trials.drop_duplicates()
     refuse(
-        frame,
-        changed,
+        trials,
+        trials.duplicated(["participant", "trial"]).to_numpy(),
         lambda row: (
             f"trial {row['trial']} of participant {row['participant']} has other "
             "examples, or other teacher_examples, on an earlier line."
