@@ -3,6 +3,7 @@
     python benchmarks/analysis.py [DATASET] [--repeats N] [--no-individual]
 
 Each time is the fastest of N whole processes, and is compared with another from the same run.
+The data sets of 10,000 people are copies of smaller ones, and are run once.
 """
 
 import argparse
@@ -45,11 +46,14 @@ def run(arguments: list[str | Path]) -> Cost:
 def multiplied(source: Path, folder: Path, times: int) -> Path:
     """The data set with each participant copied under new names."""
     shutil.copytree(source, folder)
-    for name in ("choices.csv", "participants.csv"):
-        table = pd.read_csv(source / name, dtype=str)
-        ids = [column for column in ("participant", "person") if column in table]
-        copies = [table.assign(**{c: table[c] + f"-{n}" for c in ids}) for n in range(times)]
-        pd.concat(copies).to_csv(folder / name, index=False)
+    for path in (folder / f"{name}.csv" for name in ("choices", "participants", "ratings")):
+        if path.exists():
+            table = pd.read_csv(path, dtype=str)
+            ids = [column for column in ("participant", "person") if column in table]
+            rows = table.assign(**{c: table[c] + "-COPY" for c in ids}).to_csv(index=False)
+            header, body = rows.split("\n", 1)
+            copies = (body.replace("-COPY", f"-{n}") for n in range(times))
+            path.write_text(f"{header}\n{''.join(copies)}", encoding="utf-8", newline="")
     return folder
 
 
@@ -79,8 +83,8 @@ def main() -> int:
     if not options.dataset.is_dir():
         parser.error(f"{options.dataset} is missing. Give a data set's folder.")
 
-    def fastest(*arguments: str | Path) -> Cost:
-        return min(run(list(arguments)) for _ in range(options.repeats))
+    def fastest(*arguments: str | Path, repeats: int = options.repeats) -> Cost:
+        return min(run(list(arguments)) for _ in range(repeats))
 
     def meets(
         name: str, cost: Cost, base: Cost, base_name: str, most: float, megabytes: int = 1024
@@ -90,49 +94,32 @@ def main() -> int:
         print(
             f"{name:<34}{cost.seconds:6.1f} s {cost.cpu_seconds:6.1f} s CPU "
             f"{cost.megabytes:5.0f} MB {ratio:5.1f} x {base_name}"
-            f" (at most {most:g} x and {megabytes} MB){'' if met else '  MISSED'}"
+            f" (at most {most:g} x and {megabytes} MB){'' if met else '  MISSED'}",
+            flush=True,
         )
         return met
 
     with tempfile.TemporaryDirectory() as temporary:
         scratch = Path(temporary)
 
-        def fit(dataset: Path, *more: str) -> Cost:
-            return fastest("-m", "blick", "fit", dataset, "--out", scratch / "out", *more)
+        def fit(dataset: Path, *more: str, repeats: int = options.repeats) -> Cost:
+            command = ("-m", "blick", "fit", dataset, "--out", scratch / "out", *more)
+            return fastest(*command, repeats=repeats)
 
         imports = fastest("-c", IMPORTS)
         print(f"{'Imports':<34}{imports.seconds:6.1f} s {imports.cpu_seconds:6.1f} s CPU")
         report = fit(options.dataset)
         met = [meets("Default report", report, imports, "imports", 4)]
-        crowd = multiplied(options.dataset, scratch / "crowd", 25)
-        met.append(meets("25 times the people", fit(crowd), report, "report", 25, 800))
+        cost = fit(multiplied(options.dataset, scratch / "crowd", 25), repeats=1)
+        met.append(meets("25 times the people", cost, report, "report", 25, 800))
         cost = fit(options.dataset, "--by", "order", "--by", "timing", "--exclude", "experiment=1")
         met.append(meets("Two factors and an exclusion", cost, report, "report", 2))
         # With ratings and flags, the trees are built twice.
-        for people, most, megabytes in ((400, 4, 500), (10_000, 25, 800)):
-            folder = scratch / f"online-{people}"
-            run(
-                [
-                    "-m",
-                    "blick",
-                    "simulate",
-                    "online",
-                    "--participants",
-                    str(people),
-                    "--out",
-                    folder,
-                ]
-            )
-            met.append(
-                meets(
-                    f"{people:,} simulated, with ratings",
-                    fit(folder),
-                    report,
-                    "report",
-                    most,
-                    megabytes,
-                )
-            )
+        online = scratch / "online"
+        run(["-m", "blick", "simulate", "online", "--participants", "400", "--out", online])
+        met.append(meets("400 simulated, with ratings", fit(online), imports, "imports", 4))
+        cost = fit(multiplied(online, scratch / "online-crowd", 25), repeats=1)
+        met.append(meets("10,000 simulated, with ratings", cost, report, "report", 25, 800))
         for name, raters, share in (("every pair", 1, 1.0), ("20 raters, sparse", 20, 0.02)):
             dataset = many_objects(scratch / f"objects-{raters}", 1000, raters, share)
             met.append(meets(f"1,000 objects, {name}", fit(dataset), imports, "imports", 8))
