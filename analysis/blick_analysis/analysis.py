@@ -13,6 +13,7 @@ from blick_analysis.dataset.loading import Dataset
 from blick_analysis.dataset.selection import Selection
 from blick_analysis.formats.folder import sha256
 from blick_analysis.formats.pictures import thumbnails
+from blick_analysis.formats.tables import MISSING
 from blick_analysis.individual.results import IndividualResults
 from blick_analysis.models.paper import prior
 from blick_analysis.scoring import ModelComparison
@@ -30,8 +31,8 @@ class Analysis:
     """`dataset` is the part that was analysed, and `everyone` the whole of participants.csv.
 
     Without choices, there is no `summary`. `reruns` repeats the estimates `before_exclusions` by
-    rule and `without_flagged` people, where there are any. `conditions` compares conditions, and
-    `comparison` models.
+    rule, `without_flagged` people and with `one_run_each`, where those differ.
+    `conditions` compares conditions, and `comparison` models.
     """
 
     dataset: Dataset
@@ -122,9 +123,17 @@ class Analysis:
     @property
     def people(self) -> int:
         """Fewer than those analysed, if the column `person` shows that some came back."""
+        return len(self.analysed) - len(self.repeated_runs)
+
+    @property
+    def repeated_runs(self) -> list[str]:
+        """The analysed runs of each `person` but the first, by their start or else their name."""
         runs = self.analysed
-        named = runs["person"][runs["person"] != ""] if "person" in runs else pd.Series()
-        return len(runs) - int(named.duplicated().sum())
+        if "person" not in runs:
+            return []
+        runs = runs.sort_values([c for c in ("started_utc", "participant") if c in runs])
+        again = runs["person"].duplicated() & ~runs["person"].isin(MISSING)
+        return list(runs["participant"][again])
 
     @property
     def participants(self) -> dict[str, Any]:

@@ -1,7 +1,8 @@
 """The tree, the cells and the comparisons of conditions, for one selection of people."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from copy import copy
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -24,6 +25,7 @@ from blick_analysis.tree.hierarchy import RatedObjects, Tree, design_tree
 from blick_analysis.tree.reliability import Reliability, assess, resampled_trees
 
 _FLAGGED = Rule("flags", "!=", "")
+_REPEATED = Rule("(repeated run)", "=", "1")
 # Separate streams of random numbers keep each estimate the same when another analysis is added.
 _RATERS, _PEOPLE, _GROUPS = range(3)
 
@@ -75,17 +77,17 @@ class Estimation:
         )
 
     def reruns(self, results: Results) -> dict[str, Results]:
-        rules = {}
+        reruns, rules = {}, results.selection.exclude
         if sum(results.selection.by_rule.values()) or results.excluded_trials:
-            rules["before_exclusions"] = list[Rule]()
+            reruns["before_exclusions"] = self._again([], results)
         flagged = results.flagged.get("participant", pd.Series())
         if len(flagged) and not results.analysed["participant"].isin(flagged).all():
-            rules["without_flagged"] = [*results.selection.exclude, _FLAGGED]
-        reruns = {}
-        for name, own in rules.items():
-            reruns[name] = rerun = self.run(own, results)
-            # Its copy of the answers would otherwise stay in memory, unused.
-            rerun.dataset.choices = rerun.dataset.choices[:0].copy()
+            reruns["without_flagged"] = self._again([*rules, _FLAGGED], results)
+        if repeated := results.repeated_runs:
+            whole = copy(self.whole)
+            marks = whole.participants["participant"].isin(repeated).astype(int)
+            whole.participants = whole.participants.assign(**{_REPEATED.column: marks})
+            reruns["one_run_each"] = replace(self, whole=whole)._again([*rules, _REPEATED], results)
         return reruns
 
     def groups(self, results: Results) -> Groups | None:
@@ -97,6 +99,12 @@ class Estimation:
             lambda own: self._summarise(own, results.tree, results.reliability, random),
             self.progress,
         )
+
+    def _again(self, exclude: Sequence[Rule], earlier: Results) -> Results:
+        rerun = self.run(exclude, earlier)
+        # Its copy of the answers would otherwise stay in memory, unused.
+        rerun.dataset.choices = rerun.dataset.choices[:0].copy()
+        return rerun
 
     def _random(self, stream: int) -> np.random.Generator:
         return np.random.default_rng(self.seed).spawn(stream + 1)[stream]

@@ -8,6 +8,7 @@ import pytest
 from scipy import stats
 
 from blick_analysis import Dataset, InputError, fit
+from blick_analysis.figures.conditions import term_figure
 from blick_analysis.report.methods import methods
 from tests.analysis import made
 from tests.support.programs import find_program, unavailable
@@ -161,6 +162,36 @@ def test_a_factor_that_only_goes_with_the_cause_gets_no_verdict():
     assert not found["labels"]["clear"]
     assert "since it goes with labels in these data, there is no clear effect" in repr(results)
     assert "changes together with version" in repr(results)
+    assert any("so either may be the cause" in sentence for sentence in results.findings)
+
+
+def test_a_verdict_that_rests_on_people_who_came_back_says_so():
+    people = made.participants(48, person=[*"abcdef"] * 8, group=[*"xxxyyy"] * 8)
+    choices = study(people, [{}], lambda person, _: person["person"] in "ab")
+    results = analyse(choices, people, by="group")
+    (finding,) = (text for text in results.findings if text.startswith("42 runs"))
+    assert "With one run of each person, the effect of group" in finding
+    assert "is no longer clear" in finding
+    assert results.to_json()["one_run_each"]["comparisons"][0]["n"] == [3, 3]
+
+
+def test_a_legend_of_many_lines_names_them_all_above_the_panels():
+    people = made.participants(81, a=[*"xyz"] * 27, b=[*"uuuvvvwww"] * 9, c=sorted("pqr" * 27))
+    results = analyse(study(people, [{}], lambda *_: 0.5), people, by=["a", "b", "c"])
+    figure = term_figure(results.conditions.terms[-1], {})
+    figure.draw_without_rendering()
+    (legend,) = figure.legends
+    assert len(legend.texts) == 1 + 9
+    assert legend.get_window_extent().y0 > figure.axes[0].get_tightbbox().y1
+    assert legend.get_window_extent().x1 < figure.bbox.x1
+
+
+def test_a_word_among_a_covariates_numbers_is_named():
+    people = made.participants(20, age=[*map(str, range(21, 40)), "twenty"])
+    choices = study(people, [{}], lambda *_: 0.5)
+    with pytest.raises(InputError, match="but also 'twenty'"):
+        analyse(choices, people, by="age")
+    assert main(analyse(choices, people, by="age", where="age!=twenty"))["age"]["covariate"]
 
 
 @pytest.mark.parametrize(

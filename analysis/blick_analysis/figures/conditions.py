@@ -17,6 +17,8 @@ from blick_analysis.stats.trials import ALL_KINDS
 Labels = Mapping[str, str]
 _MOST_BARS = 4
 _MARKERS = "os^DvPX"
+_LINE_LETTERS, _KEY_LETTERS = 110, 6  # The widths of a legend and of each key in it.
+_LEGEND_ROW = 0.17  # inches
 _SHORT_MATCHES = dict(zip(MATCHES, ("sub", "basic", "super", "non"), strict=True))
 
 
@@ -148,21 +150,32 @@ def _legend(axes: Axes, title: str) -> None:
     figure = axes.get_figure(root=True)
     assert figure
     # Matplotlib would pass over a level whose name begins with an underscore.
-    handles: list[Any] = [*axes.containers, *axes.lines][:8]
+    handles: list[Any] = [*axes.containers, *axes.lines]
     labels = [str(handle.get_label()) for handle in handles]
     (blank,) = axes.plot([], [], linestyle="")
     heading = [f"{shortened(title, 30)}:"] if title else []
+    letters = [len(label) + _KEY_LETTERS for label in heading + labels]
+    columns = len(letters) if sum(letters) <= _LINE_LETTERS else _LINE_LETTERS // max(letters)
+    _add_room_above(figure, _LEGEND_ROW * (ceil(len(letters) / columns) - 1))
     figure.legend(
         [blank] * len(heading) + handles,
         heading + labels,
         loc="upper left",
         bbox_to_anchor=(0.04, 1 - 0.13 / figure.get_figheight()),
-        ncols=5,
+        ncols=columns,
         borderaxespad=0,
         handlelength=1.2,
         handletextpad=0.5,
         columnspacing=1.4,
     )
+
+
+def _add_room_above(figure: Figure, inches: float) -> None:
+    share = figure.get_figheight() / (figure.get_figheight() + inches)
+    figure.set_figheight(figure.get_figheight() + inches)
+    for axes in figure.axes:
+        x, y, width, height = axes.get_position().bounds
+        axes.set_position((x, y * share, width, height * share))
 
 
 def _panels(count: int, *, columns: int, height: float) -> tuple[Figure, list[Axes]]:

@@ -66,11 +66,6 @@ def _about_people(analysis: Analysis) -> Iterator[str]:
             f"Participants whose status is {listing(map(repr, unknown))} are included. Only "
             f"{listing(LEFT_OUT)} participants are left out."
         )
-    if again := len(people) - analysis.people:
-        yield (
-            f"{count(again, 'run')} came from someone who had taken part before. "
-            "The cells, comparisons and their intervals count each run as a participant."
-        )
 
 
 def _about_terms(analysis: Analysis) -> Iterator[str]:

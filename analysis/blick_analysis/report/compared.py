@@ -29,7 +29,7 @@ def compared(analysis: Analysis) -> list[str]:
     sentences, quiet, uncrossed = [], [], []
     for wording in worded_terms(analysis):
         term = wording.term
-        clear = [one for one in term.comparisons if one.differs]
+        clear = [one for one in term.comparisons if one.differs or one.has_two_causes]
         if term.origin == "design" and len(term.factors) > 1 and not clear:
             uncrossed.append(wording.title)
         elif term.origin != "found" or (wording.figure != "comparisons" and len(term.main) == 1):

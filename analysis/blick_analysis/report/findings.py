@@ -17,7 +17,7 @@ from blick_analysis.formats.wording import (
 )
 from blick_analysis.report import paper, verdicts
 from blick_analysis.report.compared import compared
-from blick_analysis.report.reruns import about_exclusions, about_flags
+from blick_analysis.report.reruns import about_exclusions, about_flags, about_repeats
 from blick_analysis.report.term_wording import OBJECTS, p_equals
 from blick_analysis.stats.cells import CELLS
 from blick_analysis.stats.groups import Groups
@@ -46,7 +46,7 @@ def findings(analysis: Analysis) -> list[str]:
             sentences.append(no_fit)
     for section in analysis.sections:
         sentences += section.findings
-    sentences += [about_exclusions(analysis), about_flags(analysis)]
+    sentences += [about_exclusions(analysis), about_flags(analysis), about_repeats(analysis)]
     if summary or analysis.reliability:
         sentences += [_tree(analysis), _clusters(analysis.tree)]
     return list(filter(None, sentences))

@@ -52,7 +52,10 @@ def _participants(analysis: Analysis) -> str:
         reasons = "; ".join(f"{why}: {number:,}" for why, number in by_hand.items())
         text += f" We excluded {sum(by_hand.values()):,} ({reasons})."
     if by_rule:
-        steps = ", then ".join(f"{number:,} for whom {why}" for why, number in by_rule.items())
+        steps = ", then ".join(
+            f"{f'{number:,}' if number else 'nobody'} for whom {why}"
+            for why, number in by_rule.items()
+        )
         total = f"{sum(by_rule.values()):,} in all: " * (len(by_rule) > 1)
         text += f" By rule, we excluded {total}{steps}."
     if rules := " or ".join(rule.in_words for rule in selection.trial_exclusions):

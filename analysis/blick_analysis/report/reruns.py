@@ -1,4 +1,4 @@
-"""Do the conclusions hold before the exclusions, and without the flagged participants?"""
+"""Do the conclusions hold before exclusions, without the flagged, and with each person once?"""
 
 from collections import Counter
 from typing import NamedTuple
@@ -12,7 +12,11 @@ from blick_analysis.report import verdicts
 from blick_analysis.report.compared import worded_terms
 from blick_analysis.report.term_wording import p_equals
 
-_HEADINGS = {"before_exclusions": "Before the exclusions", "without_flagged": "Without the flagged"}
+_HEADINGS = {
+    "before_exclusions": "Before the exclusions",
+    "without_flagged": "Without the flagged",
+    "one_run_each": "Each person once",
+}
 
 
 class Conclusion(NamedTuple):
@@ -79,9 +83,8 @@ def about_exclusions(analysis: Analysis) -> str:
     people, trials = sum(analysis.selection.by_rule.values()), analysis.excluded_trials
     if not (people or trials):
         return "The exclusion rules removed nobody." if analysis.selection.exclude else ""
-    removed = [count(people, "participant")] * bool(people) + [count(trials, "trial")] * bool(
-        trials
-    )
+    removed = [count(people, "participant")] if people else []
+    removed += [f"answers on {count(trials, 'trial')}"] if trials else []
     text = f"The exclusion rules removed {listing(removed)}."
     return f"{text} {_changes(analysis, 'before_exclusions', 'With them included')}".strip()
 
@@ -94,6 +97,16 @@ def about_flags(analysis: Analysis) -> str:
     if "without_flagged" not in analysis.reruns:
         return text + " Without them, no answers would be left." * bool(analysis.outcomes)
     return f"{text} {_changes(analysis, 'without_flagged', 'Without them')}".strip()
+
+
+def about_repeats(analysis: Analysis) -> str:
+    if not (runs := len(analysis.repeated_runs)):
+        return ""
+    text = (
+        f"{count(runs, 'run')} came from someone who had taken part before. The results count each "
+        "run as a participant."
+    )
+    return f"{text} {_changes(analysis, 'one_run_each', 'With one run of each person')}".strip()
 
 
 def _changes(analysis: Analysis, rerun: str, opening: str) -> str:

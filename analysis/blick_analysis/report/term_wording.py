@@ -42,15 +42,20 @@ class TermWording:
 
     @property
     def finding(self) -> str:
-        """Of several main tests, those without a clear effect share one short sentence."""
+        """Of several main tests, those that show no difference share one short sentence."""
         main = self.term.main
         if len(main) == 1:
             return " ".join(self.sentences)
-        unclear = [f"{self.measure(one)} ({self.brief(one)})" for one in main if not one.differs]
+        told = [one for one in main if one.differs or one.has_two_causes]
+        unclear = [
+            f"{self.measure(one)} ({self.brief(one)})"
+            for one in main
+            if not (one.differs or one.has_two_causes)
+        ]
         what = "interaction of {} in" if len(self.term.factors) > 1 else "effect of {} on"
         rest = f"There was no clear {what.format(self.title)} {', or '.join(unclear[:4])}."
-        clear = [self.sentence(one) for one in main if one.differs]
-        return " ".join(filter(None, [*clear, rest * bool(unclear), *self.sentences[len(main) :]]))
+        parts = [*map(self.sentence, told), rest * bool(unclear), *self.sentences[len(main) :]]
+        return " ".join(filter(None, parts))
 
     def brief(self, one: Comparison) -> str:
         test, parts = one.test, []
@@ -62,7 +67,12 @@ class TermWording:
         if test.p < ALPHA and not one.p_corrected < ALPHA:
             parts.append(f"corrected {p_equals(one.p_corrected)}")
         elif one.confound and one.confound.may_explain:
-            parts.append(f"but it goes with {one.confound.factor}")
+            other, held = one.confound
+            parts.append(
+                f"with {other} held equal, {p_equals(held.p)}"
+                if held
+                else f"but it goes with {other}"
+            )
         elif one.p_corrected < ALPHA <= one.p_by_rank:
             parts.append(f"by ranks {p_equals(one.p_by_rank)}")
         return "; ".join(parts)

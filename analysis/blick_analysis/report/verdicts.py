@@ -53,11 +53,12 @@ def why_no_fit(analysis: Analysis, summary: Summary) -> str:
         return (
             f"No model of the paper fits these choices (R² is at most {best}), so β means nothing."
         )
-    return (
-        "β is not interpreted, because its model does not clearly fit these choices: R² may be as "
-        f"low as {proportion(fit['r2_low'])}, and it misses a typical cell by "
-        f"{100 * fit['rmse']:.0f} percentage points."
+    fault = (
+        f"it misses a typical cell by {100 * fit['rmse']:.0f} percentage points"
+        if fit["rmse"] > _MOST_RMSE
+        else f"R² may be as low as {proportion(fit['r2_low'])}"
     )
+    return f"β is not interpreted, because its model does not clearly fit these choices: {fault}."
 
 
 def _gap_in_tree(analysis: Analysis, summary: Summary) -> str:

@@ -74,6 +74,11 @@ class Comparison:
         explained = self.confound and self.confound.may_explain
         return self.p_corrected < ALPHA and not explained and not self.p_by_rank >= ALPHA
 
+    @property
+    def has_two_causes(self) -> bool:
+        """The levels differ, but another factor always changes with them."""
+        return self.p_corrected < ALPHA and self.confound is not None and not self.confound.test
+
 
 @dataclass(frozen=True, eq=False)
 class Term:
