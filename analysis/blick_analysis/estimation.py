@@ -15,7 +15,7 @@ from blick_analysis.formats.errors import InputError
 from blick_analysis.formats.rules import Rule
 from blick_analysis.models.paper import EPSILON
 from blick_analysis.results import Results
-from blick_analysis.sources import Ratings
+from blick_analysis.sources import TreeRatings
 from blick_analysis.stats.cells import Answers
 from blick_analysis.stats.comparisons import compare_conditions
 from blick_analysis.stats.graded import graded_trials
@@ -37,7 +37,7 @@ class Estimation:
     whole: Dataset
     where: Sequence[Rule] = ()
     by: Sequence[str] = ()
-    given: Ratings | None = None
+    given: TreeRatings | None = None
     epsilon: float = EPSILON
     draws: int = DRAWS
     seed: int = 0
@@ -96,7 +96,7 @@ class Estimation:
             results.dataset,
             results.outcomes["choices"],
             results.conditions.factors["choices"],
-            lambda own: self._summarise(own, results.tree, results.reliability, random),
+            lambda group: self._summarise(group, results.tree, results.reliability, random),
             self.progress,
         )
 

@@ -19,7 +19,7 @@ _COMPACT = {
 }
 
 
-class Ratings(NamedTuple):
+class TreeRatings(NamedTuple):
     table: pd.DataFrame
     hashes: dict[str, str]
     simulated: bool
@@ -34,21 +34,21 @@ def loaded(source: Source) -> Dataset:
     return dataset
 
 
-def own_ratings(whole: Dataset, table: pd.DataFrame) -> Ratings:
+def own_ratings(whole: Dataset, table: pd.DataFrame) -> TreeRatings:
     people = whole.participants
     raters = people[people["participant"].isin(table["participant"].unique())]
-    return Ratings(table, {}, is_simulated(whole.study, raters))
+    return TreeRatings(table, {}, is_simulated(whole.study, raters))
 
 
 def other_ratings(
     source: Source | pd.DataFrame, dataset: Dataset, *, features: bool = False
-) -> Ratings:
+) -> TreeRatings:
     """A file or frame is used whole. Another data set gives the ratings of its own tree."""
     if features and isinstance(source, pd.DataFrame):
         data = source.to_csv(index=not isinstance(source.index, pd.RangeIndex)).encode()
-        found = Ratings(read_features(data, "features"), {"data frame": sha256(data)}, False)
+        found = TreeRatings(read_features(data, "features"), {"data frame": sha256(data)}, False)
     elif isinstance(source, pd.DataFrame):
-        found = Ratings(source, {"data frame": _frame_hash(source)}, False)
+        found = TreeRatings(source, {"data frame": _frame_hash(source)}, False)
     elif isinstance(source, Dataset) or (not features and _is_folder(Path(source))):
         other = loaded(source)
         table = other.select().ratings
@@ -56,12 +56,12 @@ def other_ratings(
     else:
         data, name = read_file(Path(source)), Path(source).name
         read = read_features if features else read_ratings
-        found = Ratings(read(data, name), {name: sha256(data)}, False)
+        found = TreeRatings(read(data, name), {name: sha256(data)}, False)
     table = checked_ratings(found.table, dataset.items)
     if table.empty:
         raise InputError(f"{name_of(source)} holds no ratings of two different objects.")
-    own = under("--features" if features else "--ratings", found.hashes)
-    return Ratings(table, own, found.simulated or is_simulated({}, table), name_of(source))
+    digests = under("--features" if features else "--ratings", found.hashes)
+    return TreeRatings(table, digests, found.simulated or is_simulated({}, table), name_of(source))
 
 
 def hashes(dataset: Dataset) -> dict[str, str]:

@@ -58,8 +58,9 @@ class Selection:
         return table[~table["participant"].isin(self.barred)] if self.barred else table
 
     def _selected(self, table: pd.DataFrame) -> Booleans:
-        own = [r for r in self.where if r.column in table and r.column not in self.kept]
-        return table["participant"].isin(self.kept["participant"]).to_numpy() & _all_met(table, own)
+        rules = [r for r in self.where if r.column in table and r.column not in self.kept]
+        kept = table["participant"].isin(self.kept["participant"]).to_numpy()
+        return kept & _all_met(table, rules)
 
     def _excluded(self, table: pd.DataFrame) -> Booleans:
         met = [_meets(table, rule) for rule in self.trial_exclusions if rule.column in table]

@@ -116,14 +116,14 @@ def _points(
     factor = term.factors[place]
     x = np.arange(len(factor.levels))
     for at, (label, estimates) in enumerate(lines.items()):
-        own = x[: len(estimates)] + (at - (len(lines) - 1) / 2) * min(0.08, 0.5 / len(lines))
+        shifted = x[: len(estimates)] + (at - (len(lines) - 1) / 2) * min(0.08, 0.5 / len(lines))
         means, lows, highs = _values(term, estimates)
         colour, marker = PALETTE[at % len(PALETTE)], _MARKERS[at % len(_MARKERS)]
         joined = "-" if len(x) <= _MOST_BARS or factor.values is not None else ""
         axes.plot(
-            own, means, marker + joined, color=colour, label=shortened(label, 40), clip_on=False
+            shifted, means, marker + joined, color=colour, label=shortened(label, 40), clip_on=False
         )
-        axes.vlines(own, lows, highs, color=colour, linewidth=0.9)
+        axes.vlines(shifted, lows, highs, color=colour, linewidth=0.9)
     step = ceil(len(x) / 12)
     names = [shortened(level, max(letters * step // len(x), 4)) for level in factor.levels]
     axes.set_xticks(x[::step], names[::step], size=7)

@@ -17,7 +17,7 @@ INK = "#1f2933"
 GREY = "#66707a"
 LIGHT_GREY = "#dde1e5"
 # Okabe and Ito's colours, which people with any common colour blindness tell apart.
-BLUE, ORANGE, GREEN, VERMILION, SKY, PURPLE = PALETTE = (
+BLUE, ORANGE, GREEN, VERMILION, SKY, _ = PALETTE = (
     "#0072b2",
     "#e69f00",
     "#009e73",

@@ -87,8 +87,8 @@ def compare_conditions(
     declared = declared_factors(study)
     terms = [
         Term(crossing, outcomes[outcome], outcome, origin)
-        for outcome, own in factors.items()
-        for crossing, origin in crossings(own, declared)
+        for outcome, varying in factors.items()
+        for crossing, origin in crossings(varying, declared)
     ]
     found = Comparisons(
         factors, [t for t in terms if t.comparisons], [t for t in terms if not t.comparisons]

@@ -33,10 +33,10 @@ def coincidence_test(rates: Floats, less: Floats | None = None) -> Test:
     Like d, it uses everyone who had either kind of trial. Verdicts rest on this and not on the
     bootstrap interval of d, which is narrow in small samples.
     """
-    groups = [own[:, COINCIDENCE_CELLS[::-1]] for own in (less, rates) if own is not None]
+    groups = [group[:, COINCIDENCE_CELLS[::-1]] for group in (less, rates) if group is not None]
     side_by_side = [
-        np.pad(own, ((0, 0), (2 * at, 2 * (len(groups) - at - 1))), constant_values=np.nan)
-        for at, own in enumerate(groups)
+        np.pad(group, ((0, 0), (2 * at, 2 * (len(groups) - at - 1))), constant_values=np.nan)
+        for at, group in enumerate(groups)
     ]
     return compare(np.vstack(side_by_side), crossed(*[2] * len(groups)))
 

@@ -97,8 +97,8 @@ def fit_groups(
         return None
     choices, summaries = dataset.choices, {}
     for name, members in tqdm(groups.items(), "Groups", leave=False, disable=not progress):
-        own = choices[choices["participant"].isin(members)]
-        summaries[name] = summarise(Answers(own, dataset.items))
+        answered = choices[choices["participant"].isin(members)]
+        summaries[name] = summarise(Answers(answered, dataset.items))
     columns = [factor.name for factor in between]
     people = dataset.participants.set_index("participant").drop(columns=columns, errors="ignore")
     return Groups(":".join(columns), summaries, _conditions(people, groups))
@@ -106,9 +106,9 @@ def fit_groups(
 
 def _members(trials: Trials, factors: Sequence[Factor]) -> dict[str, list[str]]:
     levels = np.full((len(trials.participants), len(factors)), -1)
-    for own, factor in zip(levels.T, factors, strict=True):
-        np.maximum.at(own, trials.person, factor.codes)
-        own %= len(factor.levels) + 1  # Those without a level come last.
+    for by_person, factor in zip(levels.T, factors, strict=True):
+        np.maximum.at(by_person, trials.person, factor.codes)
+        by_person %= len(factor.levels) + 1  # Those without a level come last.
     groups: dict[str, list[str]] = {}
     for codes, participant in sorted(zip(levels.tolist(), trials.participants, strict=True)):
         names = ([*f.levels, BLANK][code] for f, code in zip(factors, codes, strict=True))

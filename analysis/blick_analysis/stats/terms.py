@@ -141,13 +141,13 @@ class Term:
         """Of the other factors that go with this one, that which leaves it the least effect."""
         if len(self.factors) > 1:
             return None
-        (own,) = self.factors
+        (factor,) = self.factors
         found = []
         for other in others:
-            if other is not own and other.levels and self._goes_with(other, comparison.kind):
+            if other is not factor and other.levels and self._goes_with(other, comparison.kind):
                 test = self._holding(other, comparison)
                 # A factor that only subdivides this one, or groups it, is no rival to it.
-                if test or len(other.levels) == len(own.levels):
+                if test or len(other.levels) == len(factor.levels):
                     found.append(Confound(other.name, test))
         return max(found, key=lambda one: float(one.test.p) if one.test else 1, default=None)
 
@@ -195,7 +195,7 @@ class Term:
         if np.isnan(test.difference) and len(contrast) == 1:
             return None
         names = product(
-            *([f.levels[at] for at in own] for f, own in zip(factors, kept, strict=True))
+            *([f.levels[at] for at in used] for f, used in zip(factors, kept, strict=True))
         )
         estimates = [
             _estimate(name, scores[:, at], self.by_person) for at, name in enumerate(names)
@@ -240,8 +240,9 @@ class Term:
         weights = weights * (weights >= FEWEST_PEOPLE)
         if not weights.any():
             return None
-        own = crossed(*[int(present.sum())] * len(self._grouping)) @ np.eye(len(present))[present]
-        return tested(scores, np.kron(own, weights / weights.sum()), self.by_person)
+        among_present = crossed(*[int(present.sum())] * len(self._grouping))
+        contrast = among_present @ np.eye(len(present))[present]
+        return tested(scores, np.kron(contrast, weights / weights.sum()), self.by_person)
 
 
 def _enough(scores: Floats) -> Booleans:

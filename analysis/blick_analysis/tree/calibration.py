@@ -74,9 +74,9 @@ def _agreement(
     """Raters' weights, the share of noise in a rating, and a first likeness of each pair."""
     weights, noise = used, 0.5
     for _ in range(2):
-        own = weights[given.rater]
-        sums, totals = shrunk(given.pair_sums(own * scores), given.pair_sums(own), noise, 1)
-        others = (sums[given.pair] - own * scores) / (totals[given.pair] - own)
+        weight = weights[given.rater]
+        sums, totals = shrunk(given.pair_sums(weight * scores), given.pair_sums(weight), noise, 1)
+        others = (sums[given.pair] - weight * scores) / (totals[given.pair] - weight)
         r = given.rater_means(scores * given.centred(others)) / (given.rater_spreads(others) + 1e-9)
         r = np.where(known, r, r[known].mean()).clip(0, 0.97)
         noise = 1 - float(np.mean(r[known] ** 2))

@@ -144,15 +144,15 @@ class RatedObjects:
 
 def stand_ins(items: Mapping[str, Item], rated: Iterable[str]) -> dict[str, str]:
     """The rated object that places each: itself, its twin, or another version of either."""
-    own = {name: name for name in rated}
-    versions = {unversioned(name): name for name in own}
+    themselves = {name: name for name in rated}
+    versions = {unversioned(name): name for name in themselves}
     found = {
-        name: own.get(item.rated_as)
+        name: themselves.get(item.rated_as)
         or versions.get(unversioned(name))
         or versions.get(unversioned(item.rated_as))
         for name, item in items.items()
     }
-    return {name: other for name, other in found.items() if other} | own
+    return {name: other for name, other in found.items() if other} | themselves
 
 
 def clusters(similarities: Floats) -> tuple[Booleans, Floats, Integers]:

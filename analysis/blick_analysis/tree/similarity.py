@@ -61,8 +61,8 @@ class PairRatings:
         return np.asarray(values + np.interp(values, usual, np.average(curves, 0, weights) - usual))
 
     def _weights(self, counted: Floats | None) -> Floats:
-        own = self.calibration.weights if self.calibration else np.ones(self.raters)
-        return own if counted is None else counted * own
+        weights = self.calibration.weights if self.calibration else np.ones(self.raters)
+        return weights if counted is None else counted * weights
 
 
 def similarities(rater: Integers, pair: Integers, rating: Floats, objects: int) -> Floats:
