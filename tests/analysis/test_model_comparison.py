@@ -167,18 +167,19 @@ def test_holdout_with_other_objects_and_other_trials_uses_its_own_tree():
     assert other["bits_per_trial"] == pytest.approx(same["bits_per_trial"], rel=0.15)
 
 
-def test_one_new_object_in_the_holdout_costs_nothing_that_was_learned_of_the_others(only):
+@pytest.mark.parametrize(
+    ("tree", "new"), [("untidy", {}), ("design", {}), ("design", {"dalmatian-5": "new"})]
+)
+def test_a_holdout_keeps_what_was_learned_of_the_objects_that_it_shares(tree, new, only):
     choices = simulated.from_model(MODELS["bayes_basic"], 12, CLASSIC)
-    choices.loc[choices["object"] == choices["object"].iloc[0], "selected"] = 0  # An odd one.
-    new = {choices["object"].iloc[1]: "new"}
-    renamed = Dataset(made.OBJECTS.replace(new), choices.replace({"object": new}))
-    same, other = (
-        run(choices, holdout=one, individual=True).holdout.summary
-        for one in (Dataset(made.OBJECTS, choices), renamed)
-    )
-    assert not other["same_objects"]
-    bits = [one["bits_per_trial"]["individual"] for one in (same, other)]
-    assert bits[1] == pytest.approx(bits[0], abs=0.05)
+    choices.loc[choices["object"] == "dalmatian-4", "selected"] = 0  # Only typicality says so.
+    holdout = Dataset(made.OBJECTS.replace(new), choices.replace({"object": new}))
+    found = compare_models(
+        Dataset(made.OBJECTS, choices), simulated.TREES[tree], holdout=holdout, individual=True
+    ).to_json()
+    assert found["holdout"]["same_objects"] == (not new)
+    unseen = found["model_comparison"]["individual"]["bits_per_trial"]
+    assert found["holdout"]["bits_per_trial"]["individual"] < unseen
 
 
 def test_the_table_has_no_weight_for_earlier_answers_that_nobody_gave():

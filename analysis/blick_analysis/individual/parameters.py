@@ -149,7 +149,7 @@ class Population:
 
         That is nothing unless both are taxonomies: on a rated tree, these also mend its faults.
         """
-        if other is fitted:
+        if other.objects == fitted.objects and np.array_equal(other.members, fitted.members):
             return self
         taxonomies = fitted.source == other.source == "design"
         if self.salience is None or self.typicality is None or not taxonomies:
