@@ -39,10 +39,9 @@ def family_of(pool: Pool, design: Design, by: Sequence[str]) -> list[Planned]:
     trials = replace(pool.trials, conditions=pool.trials.conditions.filter(asked))
     declared = [{"name": name, "levels": list(v)} for name, v in design.factors.items()]
     people = pd.DataFrame({"participant": trials.participants})
-    factors = factors_of(trials, people, asked, {"factors": declared})
+    factors = factors_of(trials, people, asked, {"factors": declared}, only_asked=True)
     terms = [
-        Term(crossing, trials, "choices", origin)
-        for crossing, origin in crossings([f for f in factors if f.origin == "asked"], {})
+        Term(crossing, trials, "choices", origin) for crossing, origin in crossings(factors, {})
     ]
     return [_planned(term, one) for term in terms for one in term.main]
 
