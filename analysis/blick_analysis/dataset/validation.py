@@ -235,7 +235,7 @@ def _without_runs(frame: pd.DataFrame) -> pd.DataFrame:
     for column in frame:
         cells = frame[column].array
         differs[1:] |= cells[1:] != cells[:-1]
-    return frame[differs]
+    return frame.iloc[np.flatnonzero(differs)]
 
 
 def _refuse_changing_examples(frame: pd.DataFrame) -> None:
