@@ -1,3 +1,4 @@
+import gc
 import os
 from pathlib import Path
 
@@ -6,6 +7,8 @@ from hypothesis import HealthCheck, settings
 
 # Tests run side by side, and NumPy's threads would only wait for each other's cores.
 os.environ.setdefault("OMP_NUM_THREADS", "1")
+# Nearly all objects are the libraries' own, and collecting among them is slow.
+gc.set_threshold(100_000)
 
 pytest_plugins = [
     "tests.support.browsers",
@@ -23,6 +26,11 @@ settings.register_profile(
     suppress_health_check=[HealthCheck.too_slow, HealthCheck.function_scoped_fixture],
 )
 settings.load_profile("seeded")
+
+
+def pytest_xdist_auto_num_workers():
+    """One more than there are cores, since some tests wait for a time-out or a browser."""
+    return (os.cpu_count() or 1) + 1
 
 
 @pytest.fixture(scope="session")

@@ -1,6 +1,6 @@
 """What `fit` estimated, before any of it is put into words or drawn."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -52,8 +52,17 @@ class Analysis:
     sensitivity: pd.DataFrame = field(default_factory=pd.DataFrame)
     groups: Groups | None = None
     reruns: Mapping[str, "Analysis"] = field(default_factory=dict)
-    sections: list[Section] = field(default_factory=list)
-    comparison: ModelComparison | None = None
+    norming: Section | None = None
+    contest: Callable[[], ModelComparison] | None = None
+
+    @cached_property
+    def comparison(self) -> ModelComparison | None:
+        """It takes longer than all the other estimates, so it waits until it is wanted."""
+        return self.contest() if self.contest else None
+
+    @property
+    def sections(self) -> list[Section]:
+        return [section for section in (self.comparison, self.norming) if section]
 
     @property
     def generalization(self) -> pd.DataFrame:

@@ -1,6 +1,7 @@
 """From a data set to its results."""
 
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 import pandas as pd
@@ -87,7 +88,8 @@ def fit(
     if results.summary:
         results.sensitivity = sensitivity(results.summary.answers, results.tree, epsilon)
         results.groups = estimation.groups(results)
-        results.comparison = compare_models(
+        results.contest = partial(
+            compare_models,
             results.dataset,
             results.tree,
             models=own_models,
@@ -97,9 +99,9 @@ def fit(
             seed=seed,
             progress=progress,
         )
-        results.sections.append(results.comparison)
-    if norming := norming_of(results.dataset):
-        results.sections.append(norming)
+        if needs_choices:  # What was asked for is done now, and fails now if it must.
+            results.comparison = results.contest()
+    results.norming = norming_of(results.dataset)
     return results
 
 

@@ -6,8 +6,11 @@ from collections import defaultdict
 from hashlib import sha256
 from pathlib import PurePosixPath
 
+from click.testing import CliRunner
+
+from blick.cli import main
 from blick.study.folders import find_study
-from tests.support.servers import Visitor, run_blick
+from tests.support.servers import Visitor
 from tests.support.sites import read_csv
 
 TRIAL_TABLES = [
@@ -98,7 +101,7 @@ CHECKS = {
 def report_of(export, options=("--draws", "100")):
     """Runs `blick fit`, and returns its results."""
     out = export.with_name("report")
-    done = run_blick("fit", export, "--out", out, *options)
-    assert done.returncode == 0, done.stderr
+    done = CliRunner().invoke(main, [*map(str, ["fit", export, "--out", out, *options])])
+    assert done.exit_code == 0, done.output
     assert "</html>" in (out / "report.html").read_text(encoding="utf-8")
     return json.loads((out / "results.json").read_text(encoding="utf-8"))

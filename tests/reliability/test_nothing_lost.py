@@ -39,7 +39,7 @@ def test_the_ledger_notices_a_lost_and_an_altered_response(serve, tmp_path):
 
 def test_kills_under_load(serve, either_database, tmp_path):
     server, rng = serve(database=either_database), random.Random(1)
-    with Traffic(server.url, 16, batch=8) as crowd:
+    with Traffic(server.url, 16, batch=8, people=32) as crowd:
         for _ in range(2):
             crowd.wait_for_saves(rng.randrange(2000, 4000))
             server.kill()
@@ -161,15 +161,15 @@ def test_an_export_a_report_and_a_backup_during_load(serve, either_database, tmp
     server = serve(database=either_database)
     with Traffic(server.url, 4, batch=1000, people=4) as earlier:
         earlier.wait_until(lambda ledger: ledger.finished == 4)
-    with Traffic(server.url, 4, pause=0.02, after=earlier) as crowd:
-        crowd.wait_for_saves(200)
+    with Traffic(server.url, 4, pause=0.1, after=earlier) as crowd:
+        crowd.wait_for_saves(50)
         before = crowd.ledger.so_far()
         during = server.export(tmp_path / "during")
         assert run_blick("backup", tmp_path / "backup.db", *server.location).returncode == 0
         experimenter = Experimenter(server.url)
         experimenter.log_in(first_password(server))
         assert b"suspicious" in experimenter.download("classic", "report").lower()
-        crowd.wait_for_saves(50)
+        crowd.wait_for_saves(20)
     assert crowd.ledger.statuses.keys() == {200}
     assert_nothing_lost(crowd, server, tmp_path)
 

@@ -147,14 +147,16 @@ def test_a_backup_fills_the_holes(sound, tmp_path, table, kind):
 def test_a_database_in_use_is_left_alone_and_a_killed_servers_log_is_rescued(
     serve, tmp_path, monkeypatch
 ):
-    monkeypatch.setattr(rescuing, "WAIT_SECONDS", 0)
     server = serve("children")
     stays, leaves = Visitor(server, "children"), Visitor(server, "children")
     stays.finish()
     leaves.finish()
     back_up(Location(server.data), tmp_path / "backup.db")
     leaves.withdraw()
-    assert "Stop blick" in rescue(server.data)
+    # Only here, since a killed server can take a moment to let go of the file.
+    with monkeypatch.context() as impatient:
+        impatient.setattr(rescuing, "WAIT_SECONDS", 0)
+        assert "Stop blick" in rescue(server.data)
     Visitor(server, "children").finish()
     server.kill()
     assert rescue(server.data).startswith("Rescued 2 participants")

@@ -23,7 +23,7 @@ def test_participants_and_logins_carry_on_when_either_server_is_killed(
         [cookie] = experimenter.cookies.cookiejar
         assert (cookie.secure, cookie.path) == (True, "/lab/words/dashboard")
 
-        with Traffic(site.url, 24, STUDY, batch=2, people=72, tls=site.tls) as crowd:
+        with Traffic(site.url, 24, STUDY, batch=4, people=72, tls=site.tls) as crowd:
             crowd.wait_for_saves(300)
             first.kill()
             assert crowd.ledger.finished < 72

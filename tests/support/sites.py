@@ -6,6 +6,8 @@ import re
 import secrets
 import threading
 from functools import cache
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import pytest
 from werkzeug.test import Client
@@ -17,6 +19,7 @@ from blick.participation.records import read_participants
 from blick.participation.runs import Store
 from blick.participation.status_changes import add_token
 from blick.storage.database import Database
+from blick.storage.file_guard import clear_stamp
 from blick.storage.location import Location
 from blick.storage.schema import opened
 from blick.storage.tables import participants, studies
@@ -54,6 +57,16 @@ async def through(gateway, request):
     return Response(b"".join(each["body"] for each in sent[1:]), sent[0]["status"], headers)
 
 
+@cache
+def migrated_file():
+    """What the migrations make of an empty SQLite file. They take longer than most tests."""
+    with TemporaryDirectory() as folder:
+        with opened(Location(Path(folder)), create=True) as database:
+            file = database.file
+        clear_stamp(file)
+        return file.read_bytes()
+
+
 def read_csv(path):
     with path.open(encoding="utf-8", newline="") as file:
         return list(csv.DictReader(file))
@@ -76,9 +89,12 @@ class Site:
     def __init__(self, folder, sources, url=None, **config):
         self.folder, self.now_ms = folder, 1_800_000_000_000
         self.location = Location(folder / "data", url)
+        self.database = Database(self.location, clock=lambda: self.now_ms)
+        if (file := self.database.file) and not file.exists():
+            file.parent.mkdir(parents=True, exist_ok=True)
+            file.write_bytes(migrated_file())
         with opened(self.location, create=True):
-            self.database = Database(self.location, clock=lambda: self.now_ms)
-        self.store = Store(self.database)
+            self.store = Store(self.database)
         self.names = tuple(self.register(source) for source in sources)
         self.serve(*self.names, **config)
 

@@ -15,7 +15,8 @@ IMAGES = {f"{SVG}{tag}" for tag in ("image", "feImage")}
 MAX_SHAPES = 200_000
 MAX_NESTING = 100
 _EMBEDDED = re.compile(r"\s*(#|data:(image/(png|jpe?g|gif|webp)|font/|application/(x-)?font))")
-_MAY_FETCH = re.compile(r"(?i)url|@|\\|image|src")
+_MAY_FETCH = re.compile(r"url|@|\\|image|src")
+_OWN_PART = re.compile(r"url\(#[\w-]+\)")
 
 
 def anonymous_svg(source: bytes, *, drop_links: bool = False) -> bytes:
@@ -53,7 +54,8 @@ def _strip_attributes(node: etree._Element, drop_links: bool) -> None:
         if foreign or name.startswith(("on", "data-", "aria-")) or name in ("name", "ping"):
             del node.attrib[name]
         elif not name.endswith("href"):
-            node.set(name, _without_fetching(value))
+            if (local := _without_fetching(value)) != value:
+                node.set(name, local)
         elif not (drop_links or value.startswith(("#", "data:"))):
             raise ValueError(f"it links to {value[:60]}; embed that, or save it as a PNG")
         # Followed as a link, embedded data can be a page with a script.
@@ -63,7 +65,7 @@ def _strip_attributes(node: etree._Element, drop_links: bool) -> None:
 
 def _without_fetching(css: str) -> str:
     """No participant ever saw what a drawing would fetch: the page's policy forbids it."""
-    if not _MAY_FETCH.search(css):
+    if _OWN_PART.fullmatch(css) or not _MAY_FETCH.search(css.lower()):
         return css
     try:
         tokens = tinycss2.parse_component_value_list(css)
@@ -133,7 +135,7 @@ def _rename_ids_and_classes(root: etree._Element) -> None:
                 node.set(attribute, " ".join(map(renamed, value.split())))
             elif attribute.endswith("href") and value.startswith("#"):
                 node.set(attribute, "#" + renamed(value[1:]))
-            else:
+            elif "url(" in value:
                 node.set(attribute, in_urls(value))
         if node.tag == f"{SVG}style" and node.text:
             css = re.sub(r"(?s)/\*.*?(\*/|$)", "", node.text)
