@@ -1,14 +1,14 @@
-import gc
 import os
 from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
 
+from blick.garbage import collect_seldom
+
 # Tests run side by side, and NumPy's threads would only wait for each other's cores.
 os.environ.setdefault("OMP_NUM_THREADS", "1")
-# Nearly all objects are the libraries' own, and collecting among them is slow.
-gc.set_threshold(100_000)
+collect_seldom()
 
 pytest_plugins = [
     "tests.support.browsers",

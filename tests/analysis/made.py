@@ -68,6 +68,12 @@ def participants(people=8, **columns):
     return pd.DataFrame({"participant": [f"p{person}" for person in range(people)], **columns})
 
 
+def without_models(results):
+    """Comparing the models is most of the work, and has tests of its own."""
+    results.contest = None
+    return results
+
+
 def write(folder, *, pictures=False, study=None, **tables):
     """A data set's folder, with the classic objects unless `objects` is given."""
     folder.mkdir(parents=True, exist_ok=True)

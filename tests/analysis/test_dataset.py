@@ -25,7 +25,7 @@ def tables():
 
 
 def numbers(source, **options):
-    return fit(source, draws=100, **options).to_json() | {"provenance": None}
+    return made.without_models(fit(source, draws=100, **options)).to_json() | {"provenance": None}
 
 
 def as_german_excel(table, path):

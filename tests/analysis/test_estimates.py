@@ -124,8 +124,8 @@ def test_results_depend_on_the_seed_and_not_on_row_order():
     choices, ratings = made.choices(), made.ratings(share=0.5)
 
     def numbers(choices, ratings, seed=0):
-        found = analyse(choices, ratings, seed=seed).to_json()
-        del found["model_comparison"]  # One of its models heeds the order of the examples.
+        # One of the models heeds the order of the examples.
+        found = made.without_models(analyse(choices, ratings, seed=seed)).to_json()
         return found | {"provenance": None}
 
     shuffled = choices.sample(frac=1, random_state=0)

@@ -33,7 +33,7 @@ def test_lewis_and_frank_match_the_independent_implementation(shared, tmp_path, 
     expected = json.loads((shared / "data/lewis-frank/expected.json").read_text(encoding="utf-8"))
     assert expected
     for options, values in expected.items():
-        found = run(".", tmp_path, *shlex.split(options))
+        found = run(".", tmp_path, *shlex.split(options), "--draws", "100")
         assert_matches(found, values)
         assert found["tree"]["source"] == ("ratings" if "--ratings" in options else "design")
         inexact = any("Jaccard overlap for dog" in caution for caution in found["cautions"])

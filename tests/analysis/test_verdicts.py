@@ -20,7 +20,7 @@ def analyse(choices, rated=None, participants=None, study=None, **options):
 
 
 def method(results):
-    return " ".join(text for _, text in methods(results))
+    return " ".join(text for _, text in methods(made.without_models(results)))
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -46,7 +46,7 @@ def test_three_cells_cannot_tell_how_a_model_fits(tmp_path):
 
 
 def test_a_few_ratings_give_no_verdict_on_the_papers_models():
-    text = repr(analyse(CHOICES, made.ratings(1, share=0.08)))
+    text = repr(made.without_models(analyse(CHOICES, made.ratings(1, share=0.08))))
     assert "too few ratings" in text
     assert "β fitted" not in text
 
@@ -104,7 +104,7 @@ def test_a_careless_rater_hardly_moves_beta(careless):
     ratings.loc[own, "rating"] = careless(own.sum())
     results = analyse(CHOICES, ratings)
     assert 0.6 < results.models["beta"][1] / careful.models["beta"][1] < 1.6
-    assert any("1 rater who" in caution for caution in results.cautions)
+    assert any("1 rater who" in caution for caution in made.without_models(results).cautions)
 
 
 def test_many_unvarying_raters_leave_the_reliability():

@@ -1,8 +1,7 @@
 import pytest
 
 from tests.browser.link import Link
-from tests.browser.participant import reduce_motion
-from tests.support.browsers import LAPTOP, or_skip, set_viewport, start_chromium
+from tests.support.browsers import LAPTOP, or_skip, reduce_motion, set_viewport, start_chromium
 from tests.support.sites import set_key
 
 # Story, instructions, two trials, instructions and eight ratings.
@@ -28,7 +27,7 @@ def browser(chromium):
     [first] = chromium.window_handles
     chromium.switch_to.new_window("tab")
     set_viewport(chromium, *LAPTOP)
-    reduce_motion(chromium)  # Without a graphics card, a swaying puppet takes a whole core.
+    reduce_motion(chromium)
     chromium.get_log("browser")
     yield chromium
     faults = [line["message"] for line in chromium.get_log("browser") if is_fault(line)]

@@ -266,10 +266,3 @@ def before_each_page(chromium, script):
 def hurry(chromium, up_to_ms=5000):
     """Makes the page's pauses twenty times shorter. Its time-outs are longer, and stay."""
     before_each_page(chromium, HURRY % up_to_ms)
-
-
-def reduce_motion(chromium, reduce=True):
-    features = [
-        {"name": "prefers-reduced-motion", "value": "reduce" if reduce else "no-preference"}
-    ]
-    chromium.execute_cdp_cmd("Emulation.setEmulatedMedia", {"features": features})

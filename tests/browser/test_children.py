@@ -7,8 +7,8 @@ import pytest
 from werkzeug.wrappers import Response
 
 from tests.browser.exports import rows
-from tests.browser.participant import Participant, before_each_page, hurry, reduce_motion
-from tests.support.browsers import set_viewport
+from tests.browser.participant import Participant, before_each_page, hurry
+from tests.support.browsers import reduce_motion, set_viewport
 
 # A test machine has no loudspeaker and no voice, so note what the browser is asked to say.
 LISTEN = """

@@ -94,7 +94,7 @@ class Desk:
             part = self.page("/downloads").get_element_by_id(f"{kind}-job")
             if not part.xpath(".//progress"):
                 return part
-            time.sleep(0.1)
+            time.sleep(0.25)
         raise TimeoutError(text(part))
 
     def download(self, kind):

@@ -31,7 +31,7 @@ class Experimenter:
 
     def until(self, condition):
         ignored = [StaleElementReferenceException]
-        return WebDriverWait(self.browser, 240, 0.05, ignored).until(lambda _: condition())
+        return WebDriverWait(self.browser, 240, 0.15, ignored).until(lambda _: condition())
 
     def find(self, selector):
         return self.until(lambda: self.browser.find_element(By.CSS_SELECTOR, selector))

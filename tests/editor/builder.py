@@ -41,7 +41,7 @@ class Builder:
         self.click("All studies")
 
     def until(self, condition):
-        return WebDriverWait(self.browser, 120, 0.05, _NOT_YET).until(lambda _: condition())
+        return WebDriverWait(self.browser, 120, 0.15, _NOT_YET).until(lambda _: condition())
 
     def find(self, selector):
         return self.until(lambda: self.browser.find_element(By.CSS_SELECTOR, selector))

@@ -40,12 +40,12 @@ def assert_answered_in_the_protocol(status, reply):
 
 @settings(max_examples=100)
 @given(
-    path=st.sampled_from(["/api/responses", "/api/studies/classic/participants"]),
+    path=st.sampled_from(["/api/responses", "/api/studies/children/participants"]),
     body=st.binary() | anything.map(json.dumps) | anything.map(lambda x: f'{{"responses": {x}}}'),
 )
 @example(path="/api/responses", body=b'{"responses": ["\xff"]}')
 def test_any_body(server, path, body):
-    visitor = Visitor(server, token="ab" * 16)
+    visitor = Visitor(server, "children", token="ab" * 16)
     visitor.enrol()
     headers = {"Authorization": f"Bearer {visitor.token}"}
     body = body if isinstance(body, bytes) else body.encode("utf-8", "surrogatepass")

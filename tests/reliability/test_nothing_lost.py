@@ -166,9 +166,10 @@ def test_an_export_a_report_and_a_backup_during_load(serve, either_database, tmp
         before = crowd.ledger.so_far()
         during = server.export(tmp_path / "during")
         assert run_blick("backup", tmp_path / "backup.db", *server.location).returncode == 0
-        experimenter = Experimenter(server.url)
-        experimenter.log_in(first_password(server))
-        assert b"suspicious" in experimenter.download("classic", "report").lower()
+        if not either_database:  # A report reads only an export, so one database will do.
+            experimenter = Experimenter(server.url)
+            experimenter.log_in(first_password(server))
+            assert b"suspicious" in experimenter.download("classic", "report").lower()
         crowd.wait_for_saves(20)
     assert crowd.ledger.statuses.keys() == {200}
     assert_nothing_lost(crowd, server, tmp_path)

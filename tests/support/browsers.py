@@ -29,7 +29,11 @@ CHROMIUM_FLAGS = [
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost",
 ]
 
-FIREFOX_PREFERENCES = {"network.dns.disabled": True, "network.proxy.type": 0}
+FIREFOX_PREFERENCES = {
+    "network.dns.disabled": True,
+    "network.proxy.type": 0,
+    "ui.prefersReducedMotion": 1,
+}
 # Without a graphics card, compositing is emulated at great cost.
 WEBKIT_SETTINGS = {"WEBKIT_DISABLE_COMPOSITING_MODE": "1", "NO_AT_BRIDGE": "1"}
 
@@ -78,6 +82,14 @@ def set_viewport(chromium, width, height, touch=False):
     chromium.execute_cdp_cmd("Emulation.setTouchEmulationEnabled", {"enabled": touch})
 
 
+def reduce_motion(chromium, reduce=True):
+    """Without a graphics card, a swaying puppet takes a whole core."""
+    features = [
+        {"name": "prefers-reduced-motion", "value": "reduce" if reduce else "no-preference"}
+    ]
+    chromium.execute_cdp_cmd("Emulation.setEmulatedMedia", {"features": features})
+
+
 @cache
 def _axe_source():
     # Only the bundled script is wanted, and importing the package would import Playwright.
@@ -113,6 +125,7 @@ def new_browser():
 
     def start(preferences=None):
         drivers.append(or_skip(start_chromium, preferences))
+        reduce_motion(drivers[-1])
         return drivers[-1]
 
     yield start

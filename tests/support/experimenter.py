@@ -44,6 +44,6 @@ class Experimenter:
         deadline = time.monotonic() + 240
         while (job := self.page(path).get_element_by_id(f"{kind}-job")).xpath(".//progress"):
             assert time.monotonic() < deadline, job.text_content()
-            time.sleep(0.2)
+            time.sleep(0.5)
         assert job.xpath(".//a"), job.text_content()
         return self.fetch(job.xpath(".//a/@href")[0])[1]

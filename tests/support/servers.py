@@ -47,7 +47,7 @@ class Server:
             with suppress(urllib3.exceptions.HTTPError):
                 if self.http.request("GET", f"{self.url}/health").status == 200:
                     return self
-            time.sleep(0.05)
+            time.sleep(0.1)
         raise RuntimeError(f"The server did not start:\n{self.output()}")
 
     def output(self):

@@ -8,6 +8,7 @@ from typing import Any
 
 import click
 
+from blick.garbage import collect_seldom
 from blick_analysis.formats.errors import InputError
 
 
@@ -39,6 +40,7 @@ class Commands(click.Group):
 @click.version_option(package_name="blick")
 def main() -> None:
     """Run and analyse word-learning experiments."""
+    collect_seldom()
     # A Windows pipe's code page has no β, and that must not fail a finished command.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")

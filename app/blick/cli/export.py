@@ -1,5 +1,3 @@
-import atexit
-import gc
 from pathlib import Path
 
 import click
@@ -26,9 +24,6 @@ def export(
 
     OUT is a folder, a .zip file or an .xlsx file.
     """
-    # An export makes next to no cycles. Searching for them, at exit too, was a sixth of its time.
-    gc.set_threshold(100_000)
-    atexit.register(gc.freeze)
     from blick.export.formats import export_study
     from blick.storage.schema import opened
 

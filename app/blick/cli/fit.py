@@ -1,5 +1,3 @@
-import atexit
-import gc
 import os
 import sys
 from pathlib import Path
@@ -83,9 +81,6 @@ def fit(
     """Analyse DATASET (a folder or its zip) and write a report."""
     # The matrices are small, and threads that wait for a busy core cost more than they save.
     os.environ.setdefault("OMP_NUM_THREADS", "1")
-    # Nearly all objects are the libraries' own, and collecting among them took a tenth of the time.
-    gc.set_threshold(100_000)
-    atexit.register(gc.freeze)
     from blick_analysis.formats.folder import Folder
 
     sentences = Folder(dataset).table_name("probe_ratings") is not None

@@ -22,6 +22,7 @@ from granian import Granian
 from granian.constants import HTTPModes, Interfaces
 from granian.log import LogLevels
 
+from blick.garbage import collect_seldom
 from blick.storage.location import Location
 from blick.web.config import Prepared, ServerConfig
 from blick.web.hosting import check_disk_lasts
@@ -53,7 +54,7 @@ def prepare_apart(location: Location, studies: tuple[str, ...], replace: bool) -
 
 def run_apart(job: Callable[[], Result]) -> Result:
     """In a process of its own, so that the supervisor is not left holding the job's libraries."""
-    with ProcessPoolExecutor(1, mp_context=get_context("spawn")) as apart:
+    with ProcessPoolExecutor(1, get_context("spawn"), collect_seldom) as apart:
         # The child inherits this, and so prints no traceback of its own on Ctrl+C.
         on_interrupt = signal.signal(signal.SIGINT, signal.SIG_IGN)
         outcome = apart.submit(job)
@@ -129,6 +130,7 @@ def _prepare(location: Location, studies: tuple[str, ...], replace: bool) -> Pre
 def _load_app(config: ServerConfig) -> Callable[..., object]:
     # Until Granian takes over, Ctrl+C is the supervisor's to handle.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    gc.disable()
     from blick.participation.runs import Store
     from blick.storage.caretaker import look_after
     from blick.storage.database import Database
@@ -140,6 +142,7 @@ def _load_app(config: ServerConfig) -> Callable[..., object]:
     look_after(store.database)
     gateway = Gateway(create_app(config, store), store)
     gc.freeze()  # Or each full collection would hold up every save while it walks the libraries.
+    gc.enable()
     return gateway
 
 
