@@ -4,6 +4,7 @@ import json
 import shutil
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from blick.schedule.plan import sample_plans
@@ -150,3 +151,8 @@ def test_a_pilot_must_rate_every_object(blick, tmp_path):
     (tmp_path / "pilot.csv").write_text("participant,object_a,object_b,rating\na,cat,bear,5\n")
     result = blick("simulate", "--ratings", tmp_path / "pilot.csv", "--out", tmp_path / "data")
     assert "no rating of 43 objects, such as dalmatian-1" in result.output
+
+
+def test_only_a_careless_few_are_flagged(simulate):
+    people = pd.read_csv(simulate("order-effects", 120) / "participants.csv")
+    assert 0.03 < (people["flags"] == "other_domain").mean() < 0.25

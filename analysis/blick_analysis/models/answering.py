@@ -58,7 +58,7 @@ class Answering:
             hits * (hit - miss - extra + passed) + meant * (miss - passed) + nothing_meant
         )
 
-    def with_slips(self, probabilities: Floats | Booleans) -> Floats:
+    def with_slips(self, probabilities: Floats) -> Floats:
         """The chance that someone who reasons chooses each object."""
         return np.asarray(self.false_alarm + probabilities * (1 - self.miss - self.false_alarm))
 
@@ -69,10 +69,15 @@ class Answering:
         probabilities: Floats,
         thresholds: Floats,
         random: np.random.Generator,
+        carelessness: Floats | float = 1.0,
     ) -> Booleans:
-        """People × objects on offer. Each person's threshold is uniform from 0 to 1."""
+        """People × objects on offer. Each person's threshold is uniform from 0 to 1.
+
+        `carelessness` multiplies the false alarms, and may be a column with a row for each person.
+        """
         meant = probabilities[columns(tree, display.objects)] > thresholds[:, None]
-        chosen = random.random(meant.shape) < self.with_slips(meant)
+        chances = np.where(meant, 1 - self.miss, self.false_alarm * carelessness)
+        chosen = random.random(meant.shape) < chances
         way = random.choice(len(LAPSES) + 1, len(thresholds), p=self.shares)
         return with_lapses(tree, display, chosen, way - 1, random)
 

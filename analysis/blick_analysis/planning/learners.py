@@ -20,6 +20,8 @@ GUESS_RATE = 0.1
 # The variance in how broadly a word is read: the person's on all trials, the person's on trials
 # with one kind of examples, and the trial's own. Set by Lewis & Frank's (2018) adults.
 BREADTH_SHARES = (0.3, 0.45, 0.25)
+# The smaller this is, the more of the stray choices come from a careless few.
+_EVENNESS_OF_CARE = 3
 
 Predictor = Callable[[Sequence[Evidence]], list[Floats]]
 """For each of a participant's trials, the probability that the word applies to each object."""
@@ -54,7 +56,7 @@ class ThresholdLearner:
     def choose(
         self, displays: Sequence[Display], people: int, rng: np.random.Generator
     ) -> list[Booleans]:
-        answering = slips(self.noise)
+        answering, carelessness = slips(self.noise), self._carelessness(people, rng)
         always, by_kind, by_trial = np.sqrt(BREADTH_SHARES)
         habit = always * rng.standard_normal(people)
         habits = {kind: habit + by_kind * rng.standard_normal(people) for kind in (*KINDS, MIXED)}
@@ -69,8 +71,17 @@ class ThresholdLearner:
             if shift := sum(size * weight(conditions) for weight, size in self.shifts):
                 applies = ndtr(ndtri(applies.clip(0, 1)) + shift)
             thresholds = ndtr(habits[conditions[KIND]] + by_trial * rng.standard_normal(people))
-            chosen.append(answering.choose(self.tree, display, applies, thresholds, rng))
+            chosen.append(
+                answering.choose(self.tree, display, applies, thresholds, rng, carelessness)
+            )
         return chosen
+
+    def _carelessness(self, people: int, rng: np.random.Generator) -> Floats | float:
+        """A column with a mean of 1. Were all alike, nearly half would get a quality flag."""
+        if self.noise in (0, 1):
+            return 1.0
+        careless, careful = _EVENNESS_OF_CARE * np.array([self.noise, 1 - self.noise])
+        return rng.spawn(1)[0].beta(careless, careful, (people, 1)) / self.noise
 
 
 @dataclass(frozen=True)
