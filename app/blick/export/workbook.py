@@ -2,7 +2,9 @@
 
 import csv
 from collections.abc import Callable, Collection, Iterator
+from functools import lru_cache, partial
 from itertools import islice
+from operator import call
 from pathlib import Path
 from typing import Any
 
@@ -39,14 +41,15 @@ def _sheets(table: Path, numeric: Collection[str], most: int) -> list[Sheet]:
     """The writer draws on the sheets in turn, so they share one pass over the file."""
     rows = _rows(table)
     header = next(rows)
-    readers: list[tuple[str, Callable[[str], object]]] = [
-        (column, float if column in numeric else _text) for column in header
-    ]
-    records = (
-        {key: read(cell) if cell else None for (key, read), cell in zip(readers, row, strict=True)}
-        for row in rows
-    )
-    if not (total := sum(1 for _ in _rows(table)) - 1):
+    # Most cells repeat an earlier one.
+    text, number = (lru_cache(2**16)(partial(_value, read)) for read in (_text, float))
+    readers = [number if column in numeric else text for column in header]
+    records = (dict(zip(header, map(call, readers, row), strict=True)) for row in rows)
+    with table.open("rb") as lines:
+        total = sum(1 for _ in lines) - 1
+    if total > most:  # Only then does it matter that a row can take several lines.
+        total = sum(1 for _ in _rows(table)) - 1
+    if not total:
         return [(table.stem, [dict.fromkeys(header)])]
     return [
         (f"{table.stem} {part}" if part > 1 else table.stem, islice(records, most))
@@ -57,6 +60,10 @@ def _sheets(table: Path, numeric: Collection[str], most: int) -> list[Sheet]:
 def _rows(table: Path) -> Iterator[list[str]]:
     with table.open(encoding="utf-8", newline="") as file:
         yield from csv.reader(file)
+
+
+def _value(read: Callable[[str], object], cell: str) -> object:
+    return read(cell) if cell else None
 
 
 def _text(cell: str) -> str:
