@@ -26,7 +26,7 @@ from werkzeug.test import Client
 from blick.accounts.passwords import add_account, new_password
 from blick.monitoring.actions import Experimenter
 from blick.monitoring.coverage import rated_objects
-from blick.monitoring.demonstration import SimulatedPeople
+from blick.monitoring.demonstration import SimulatedVisitors
 from blick.participation.publishing import register
 from blick.participation.records import read_participants
 from blick.participation.runs import Store
@@ -81,7 +81,7 @@ def fill(location: Location, people: int, objects: int = 0) -> None:
     study = with_objects(loaded.study, objects)
     with opened(location, create=True) as database:
         register(database, study, loaded.assets)
-        with closing(SimulatedPeople(location, STUDY, 0)) as simulated:
+        with closing(SimulatedVisitors(location, STUDY, 0)) as simulated:
             for to_come in trange(people, 0, -1, desc="Simulating", leave=False, disable=None):
                 simulated.now_ms = utc_ms() - (to_come + 20) * 60_000
                 share = rng.random() if rng.random() < 0.3 else 1

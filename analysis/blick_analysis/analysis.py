@@ -17,11 +17,11 @@ from blick_analysis.formats.tables import MISSING
 from blick_analysis.individual.results import IndividualResults
 from blick_analysis.models.paper import prior
 from blick_analysis.scoring import ModelComparison
-from blick_analysis.section import Section
+from blick_analysis.section import ReportSection
 from blick_analysis.stats.comparisons import Comparisons
 from blick_analysis.stats.groups import Groups
 from blick_analysis.stats.summary import Summary
-from blick_analysis.stats.trials import Trials
+from blick_analysis.stats.trials import AnsweredTrials
 from blick_analysis.tree.hierarchy import Category, Tree, stand_ins
 from blick_analysis.tree.reliability import Reliability
 
@@ -46,13 +46,13 @@ class Analysis:
     simulated: bool
     options: dict[str, Any]
     hashes: dict[str, str]
-    outcomes: dict[str, Trials]
+    outcomes: dict[str, AnsweredTrials]
     summary: Summary | None
     conditions: Comparisons
     sensitivity: pd.DataFrame = field(default_factory=pd.DataFrame)
     groups: Groups | None = None
     reruns: Mapping[str, "Analysis"] = field(default_factory=dict)
-    norming: Section | None = None
+    norming: ReportSection | None = None
     contest: Callable[[], ModelComparison] | None = None
 
     @cached_property
@@ -61,7 +61,7 @@ class Analysis:
         return self.contest() if self.contest else None
 
     @property
-    def sections(self) -> list[Section]:
+    def sections(self) -> list[ReportSection]:
         return [section for section in (self.comparison, self.norming) if section]
 
     @property

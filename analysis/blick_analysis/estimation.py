@@ -16,7 +16,7 @@ from blick_analysis.formats.rules import Rule
 from blick_analysis.models.paper import EPSILON
 from blick_analysis.results import Results
 from blick_analysis.sources import TreeRatings
-from blick_analysis.stats.cells import Answers
+from blick_analysis.stats.cells import CellAnswers
 from blick_analysis.stats.comparisons import compare_conditions
 from blick_analysis.stats.graded import graded_trials
 from blick_analysis.stats.groups import Groups, fit_groups
@@ -53,7 +53,7 @@ class Estimation:
             tree, reliability = self._tree(rated.table)
         summary, outcomes = None, {}
         if not part.choices.empty:
-            answers = Answers(part.choices, part.items)
+            answers = CellAnswers(part.choices, part.items)
             summary = self._summarise(answers, tree, reliability, self._random(_PEOPLE))
             outcomes["choices"] = answers.trials
         outcomes |= graded_trials(part)
@@ -110,7 +110,11 @@ class Estimation:
         return np.random.default_rng(self.seed).spawn(stream + 1)[stream]
 
     def _summarise(
-        self, answers: Answers, tree: Tree, quality: Reliability | None, random: np.random.Generator
+        self,
+        answers: CellAnswers,
+        tree: Tree,
+        quality: Reliability | None,
+        random: np.random.Generator,
     ) -> Summary:
         settings: dict[str, Any] = {"epsilon": self.epsilon, "draws": self.draws}
         trees = quality.trees if quality else None

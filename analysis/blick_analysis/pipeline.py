@@ -19,7 +19,7 @@ from blick_analysis.models.paper import EPSILON
 from blick_analysis.norming import norming_of
 from blick_analysis.results import Results
 from blick_analysis.scoring import compare_models
-from blick_analysis.sources import Source
+from blick_analysis.sources import DatasetSource
 from blick_analysis.stats.comparisons import MOST_ASKED
 from blick_analysis.stats.factors import TRAITS
 from blick_analysis.stats.summary import sensitivity
@@ -29,16 +29,16 @@ DRAWS_RANGE = (100, 100_000)
 
 
 def fit(
-    dataset: Source,
+    dataset: DatasetSource,
     *,
     where: Rules = (),
     exclude: Rules = (),
     by: str | Sequence[str] | None = None,
-    ratings: Source | pd.DataFrame | None = None,
+    ratings: DatasetSource | pd.DataFrame | None = None,
     features: str | Path | pd.DataFrame | None = None,
     models: ModelSource = (),
     individual: bool = False,
-    holdout: Source | None = None,
+    holdout: DatasetSource | None = None,
     epsilon: float = EPSILON,
     draws: int = DRAWS,
     seed: int = 0,
@@ -105,7 +105,7 @@ def fit(
     return results
 
 
-def _held_out(source: Source, exclude: list[Rule]) -> Dataset:
+def _held_out(source: DatasetSource, exclude: list[Rule]) -> Dataset:
     """Models are scored on people who pass the same rules as those whom they were fitted to."""
     other = sources.loaded(source)
     known = [rule for rule in exclude if rule.column in (*other.participants, *other.trial_columns)]

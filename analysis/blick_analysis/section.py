@@ -8,7 +8,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 
-class Section(Protocol):
+class ReportSection(Protocol):
     @property
     def anchor(self) -> str:
         """The id of its <section>."""

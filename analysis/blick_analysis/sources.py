@@ -12,7 +12,7 @@ from blick_analysis.dataset.validation import checked_ratings
 from blick_analysis.formats.errors import InputError
 from blick_analysis.formats.folder import read_file, sha256
 
-Source = Dataset | str | Path
+DatasetSource = Dataset | str | Path
 _COMPACT = {
     **dict.fromkeys(("participant", "word", "examples", "object"), "category"),
     **dict.fromkeys(("selected", "teacher_examples"), "int16"),
@@ -26,7 +26,7 @@ class TreeRatings(NamedTuple):
     name: str | None = None
 
 
-def loaded(source: Source) -> Dataset:
+def loaded(source: DatasetSource) -> Dataset:
     """With the choices in a third of the memory, since each selection of people copies them."""
     dataset = copy(source) if isinstance(source, Dataset) else load_dataset(source)
     dataset.hashes = hashes(dataset)
@@ -41,7 +41,7 @@ def own_ratings(whole: Dataset, table: pd.DataFrame) -> TreeRatings:
 
 
 def other_ratings(
-    source: Source | pd.DataFrame, dataset: Dataset, *, features: bool = False
+    source: DatasetSource | pd.DataFrame, dataset: Dataset, *, features: bool = False
 ) -> TreeRatings:
     """A file or frame is used whole. Another data set gives the ratings of its own tree."""
     if features and isinstance(source, pd.DataFrame):

@@ -8,7 +8,7 @@ from scipy import optimize, stats
 from blick_analysis import Dataset, InputError, fit, predict
 from blick_analysis.formats.taxonomy import MATCHES
 from blick_analysis.models.paper import MODELS
-from blick_analysis.stats.cells import CELLS, Answers
+from blick_analysis.stats.cells import CELLS, CellAnswers
 from blick_analysis.stats.effects import gradient_tests
 from blick_analysis.stats.fitting import CellFitter
 from tests.analysis import made
@@ -68,7 +68,7 @@ def test_a_bootstrap_draw_is_the_fit_to_those_participants():
     again = choices[choices["participant"] == "p0"].assign(participant="copy")
     resampled = analyse(pd.concat([choices[choices["participant"] != "p1"], again]))
     dataset = Dataset(made.OBJECTS, choices)
-    draw = CellFitter(Answers(dataset.choices, dataset.items)).fit(
+    draw = CellFitter(CellAnswers(dataset.choices, dataset.items)).fit(
         resampled.tree, np.array([[2.0, 0, 1]])
     )
     assert [draw.r2[name][0] for name in MODELS] == pytest.approx(resampled.models["r2"].tolist())

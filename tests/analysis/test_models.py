@@ -12,7 +12,7 @@ from blick_analysis.models.paper import (
     posterior,
     prior,
 )
-from blick_analysis.stats.cells import Answers
+from blick_analysis.stats.cells import CellAnswers
 from blick_analysis.stats.fitting import CellFitter
 from tests.analysis import made
 
@@ -92,7 +92,7 @@ def test_the_cells_are_fitted_on_any_tree_as_predict_would_with_negative_example
     denied = ("cat", "dalmatian-4")
     choices = made.choices(3).assign(negative_examples="|".join(denied))
     choices = Dataset(ITEMS, choices).choices
-    fitter = CellFitter(Answers(choices, ITEMS))
+    fitter = CellFitter(CellAnswers(choices, ITEMS))
     for tree in (DESIGN, RATED):
         fits = fitter.fit(tree)
         settings = {"beta": fits.beta[0], "negative_examples": denied}
@@ -103,5 +103,5 @@ def test_the_cells_are_fitted_on_any_tree_as_predict_would_with_negative_example
             }
             rows = zip(choices["examples"], choices["object"], strict=True)
             exact = choices.assign(selected=[by_set[cell][tree.index[one]] for cell, one in rows])
-            rates = Answers(exact, ITEMS).rates().mean(axis=0)
+            rates = CellAnswers(exact, ITEMS).rates().mean(axis=0)
             assert fits.predicted[model][0] == pytest.approx(rates, abs=1e-6)

@@ -14,7 +14,7 @@ import numpy as np
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
-from blick.export.dataset import Source, write_dataset
+from blick.export.dataset import ExportSource, write_dataset
 from blick.participation.records import PackedPlan, Participant, Record, pack
 from blick.schedule.counterbalance import assignment
 from blick.schedule.description import method_paragraph
@@ -166,7 +166,9 @@ def test_every_step_is_masked_answered_exported_and_shown(study, slot):
     person = Participant(**PERSON | {"conditions": assignment(study, slot).conditions})
     record = Record(person, plan, answers)
     with TemporaryDirectory() as folder:
-        source = Source({1: study.model_copy(update={"pictures": BLANK})}, [record], lambda _: b"")
+        source = ExportSource(
+            {1: study.model_copy(update={"pictures": BLANK})}, [record], lambda _: b""
+        )
         files = write_dataset(source, Path(folder)).columns
         exported = [row for file in files for row in read_csv(Path(folder, file)) if "step" in row]
     assert {int(row["step"]) for row in exported} == set(answers)

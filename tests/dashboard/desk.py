@@ -6,7 +6,7 @@ from contextlib import closing
 import lxml.html
 from werkzeug.test import Client
 
-from blick.monitoring.demonstration import SimulatedPeople
+from blick.monitoring.demonstration import SimulatedVisitors
 from tests.support.servers import Visitor
 
 PASSWORD = "a password for tests"
@@ -36,7 +36,7 @@ def starter(site, steps=0, params=None):
 
 
 def simulate(site, study, *shares):
-    with closing(SimulatedPeople(site.location, study, site.now_ms)) as simulated:
+    with closing(SimulatedVisitors(site.location, study, site.now_ms)) as simulated:
         for share in shares:
             simulated.take_part(share)
 

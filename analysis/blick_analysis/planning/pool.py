@@ -14,7 +14,7 @@ from blick_analysis.models.answering import Display
 from blick_analysis.planning.design import KIND, Conditions, Design
 from blick_analysis.planning.learners import PictureLearner, ThresholdLearner
 from blick_analysis.stats.effects import COINCIDENCE_CELLS, coincidence_d
-from blick_analysis.stats.trials import ExampleSet, Trials
+from blick_analysis.stats.trials import AnsweredTrials, ExampleSet
 
 _FEWEST_AND_MOST = (6_000, 60_000)
 _FEW_CELLS = 4
@@ -40,7 +40,7 @@ class Pool:
         return np.concatenate(rates)
 
     @cached_property
-    def trials(self) -> Trials:
+    def trials(self) -> AnsweredTrials:
         """As `fit` would read them from a data set."""
         displays = [one for slot in self.displays for one in slot]
         people, lengths = len(self.chosen[0]), [len(slot) for slot in self.displays]
@@ -51,7 +51,7 @@ class Pool:
         person = np.repeat(np.arange(people * len(lengths)), np.repeat(lengths, people))
         table = pd.DataFrame([one.evidence.conditions for one in displays]).fillna("")
         basic = np.eye(len(MATCHES))[MATCHES.index("basic")]
-        return Trials(
+        return AnsweredTrials(
             list(map(str, range(people * len(lengths)))),
             [ExampleSet(**vars(e), kind=e.conditions[KIND]) for e, _ in displays],
             person,

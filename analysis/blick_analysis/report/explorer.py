@@ -13,7 +13,7 @@ from blick_analysis.formats.taxonomy import KINDS, MIXED
 from blick_analysis.formats.wording import listing
 from blick_analysis.models.paper import LABELS
 from blick_analysis.output import data_url, plain
-from blick_analysis.stats.cells import Answers
+from blick_analysis.stats.cells import CellAnswers
 from blick_analysis.tree.layout import lay_out
 
 MOST_TRIALS = 60
@@ -51,7 +51,7 @@ def explorer_data(analysis: Analysis) -> dict[str, Any]:
     return dict(plain(data))
 
 
-def _trials(answers: Answers) -> list[dict[str, Any]]:
+def _trials(answers: CellAnswers) -> list[dict[str, Any]]:
     """The example sets that most people saw, with how often each object was then chosen."""
     asked, chosen = (np.asarray(n.sum(axis=0), float) for n in (answers.asked, answers.chosen))
     rates = ratio(chosen, asked)

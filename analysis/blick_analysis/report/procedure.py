@@ -5,7 +5,7 @@ import numpy as np
 from blick_analysis.analysis import Analysis
 from blick_analysis.arrays import Floats, Integers
 from blick_analysis.formats.wording import count, listing, percent
-from blick_analysis.stats.trials import Trials
+from blick_analysis.stats.trials import AnsweredTrials
 
 # A data set from version 0.1.0 says this of a study without ratings, whatever is given later.
 _NO_RATINGS = " No similarity ratings were collected."
@@ -68,6 +68,6 @@ def _span(numbers: Floats | Integers, noun: str) -> str:
     return f"{low:,} to " * (low < high) + count(high, noun)
 
 
-def _how_often(trials: Trials, what: str, in_set: list[bool]) -> str:
+def _how_often(trials: AnsweredTrials, what: str, in_set: list[bool]) -> str:
     share = np.array(in_set)[trials.shown].mean()
     return f"On {'all' if share == 1 else percent(share) + ' of the'} trials, {what}." * bool(share)

@@ -11,7 +11,7 @@ import pandas as pd
 from blick_analysis.individual.results import IndividualResults
 from blick_analysis.models.folds import Folds
 from blick_analysis.scoring import sentences
-from blick_analysis.scoring.entries import Entry
+from blick_analysis.scoring.entries import Contestant
 from blick_analysis.scoring.holdout import Holdout
 from blick_analysis.scoring.verdict import Verdict, judge, margin
 
@@ -23,12 +23,12 @@ if TYPE_CHECKING:
 class ModelComparison:
     """`individual` is there with `--individual`, and `holdout` with `--holdout`."""
 
-    entries: dict[str, Entry]
+    entries: dict[str, Contestant]
     folds: Folds
     misses: pd.DataFrame
     individual: IndividualResults | None = None
     holdout: Holdout | None = None
-    on_design: dict[str, Entry] = field(default_factory=dict)
+    on_design: dict[str, Contestant] = field(default_factory=dict)
     anchor = "models"
     title = "Models"
     template = "report/models.html"

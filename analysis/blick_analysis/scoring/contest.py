@@ -14,7 +14,7 @@ from blick_analysis.models.model import Model
 from blick_analysis.models.paper import EPSILON
 from blick_analysis.models.responses import Responses
 from blick_analysis.scoring.comparison import ModelComparison
-from blick_analysis.scoring.entries import Entry, theory, yardsticks
+from blick_analysis.scoring.entries import Contestant, theory, yardsticks
 from blick_analysis.scoring.holdout import holdout_tree, score_holdout
 from blick_analysis.scoring.misses import miss_table
 from blick_analysis.tree.hierarchy import Tree, design_tree
@@ -54,7 +54,9 @@ def compare_models(
         )
         logs = learners.logs.get("individual", np.full(len(folds.fold), np.nan))
         entries.append(
-            Entry("individual", "Individual", "individual", learners.typical, logs, learners.score)
+            Contestant(
+                "individual", "Individual", "individual", learners.typical, logs, learners.score
+            )
         )
     scored = None
     if holdout:

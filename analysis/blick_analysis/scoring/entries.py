@@ -15,7 +15,7 @@ from blick_analysis.models.responses import Responses
 from blick_analysis.tree.hierarchy import Tree
 
 
-class Entry(NamedTuple):
+class Contestant(NamedTuple):
     """`logs` has each participant's log likelihood when they were left out. `score` gives the same
     for other responses, from the fit to everyone.
 
@@ -32,12 +32,12 @@ class Entry(NamedTuple):
     fit: Fit | None = None
 
 
-def theory(model: Model, responses: Responses, folds: Folds) -> Entry:
+def theory(model: Model, responses: Responses, folds: Folds) -> Contestant:
     fits = fit_model(model, responses, folds.samples)
     return _entry(model.name, model.label, fits, folds)._replace(role="theory", fit=fits[0])
 
 
-def yardsticks(responses: Responses, folds: Folds) -> list[Entry]:
+def yardsticks(responses: Responses, folds: Folds) -> list[Contestant]:
     """The table of rates, and a model to which neither its lapses nor anything else shows the
     examples."""
 
@@ -52,9 +52,11 @@ def yardsticks(responses: Responses, folds: Folds) -> list[Entry]:
     ]
 
 
-def _entry(name: str, label: str, fits: Sequence[Fit | table.RateTable], folds: Folds) -> Entry:
+def _entry(
+    name: str, label: str, fits: Sequence[Fit | table.RateTable], folds: Folds
+) -> Contestant:
     logs, whole = folds.unseen([fit.log_probabilities for fit in fits]), fits[0]
-    return Entry(
+    return Contestant(
         name,
         label,
         "yardstick",

@@ -12,7 +12,7 @@ from blick_analysis.formats.errors import InputError
 from blick_analysis.formats.evidence import EVIDENCE_COLUMNS
 from blick_analysis.formats.taxonomy import LEVELS
 from blick_analysis.models.responses import Responses
-from blick_analysis.scoring.entries import Entry
+from blick_analysis.scoring.entries import Contestant
 from blick_analysis.tree.hierarchy import Tree, design_tree, ratings_tree, stand_ins
 
 
@@ -41,7 +41,7 @@ def holdout_tree(dataset: Dataset, tree: Tree, holdout: Dataset) -> Tree:
 
 
 def score_holdout(
-    entries: Sequence[Entry], fitted: Responses, other: Responses, *, same_objects: bool
+    entries: Sequence[Contestant], fitted: Responses, other: Responses, *, same_objects: bool
 ) -> Holdout:
     """Everyone is scored as a stranger, even if they are in both data sets."""
     try:

@@ -7,11 +7,11 @@ import pandas as pd
 from blick_analysis.formats.wording import count, decimal, listing, percent
 from blick_analysis.models.folds import Folds
 from blick_analysis.models.library import built_in
-from blick_analysis.scoring.entries import Entry
+from blick_analysis.scoring.entries import Contestant
 from blick_analysis.scoring.holdout import Holdout
 from blick_analysis.scoring.verdict import LEAST_BITS, Verdict, clearly_better, margin
 
-Entries = Mapping[str, Entry]
+Entries = Mapping[str, Contestant]
 _OBJECTS = {
     "subordinate": "subordinate matches",
     "alternative": "objects of the alternative’s kind",
@@ -26,7 +26,7 @@ def ranking(entries: Entries, folds: Folds, verdict: Verdict | None) -> list[str
         return ["With only one person, no model can be tested on anyone new."]
     best = entries[verdict.best]
 
-    def bits(entry: Entry) -> str:
+    def bits(entry: Contestant) -> str:
         return decimal(folds.bits(entry.logs)[0])
 
     if verdict.fits_nothing:
@@ -72,7 +72,7 @@ def ranking(entries: Entries, folds: Folds, verdict: Verdict | None) -> list[str
     ]
 
 
-def largest_miss(entry: Entry, misses: pd.DataFrame) -> list[str]:
+def largest_miss(entry: Contestant, misses: pd.DataFrame) -> list[str]:
     clear = misses[(misses["model"] == entry.name) & misses["clear"]].to_dict("records")
     if not clear:
         return []
@@ -131,5 +131,5 @@ def method(entries: Entries, folds: Folds, *, both_trees: bool) -> str:
     ) + " That had to hold both on the tree from ratings and on the design’s." * both_trees
 
 
-def _named(entries: Iterable[Entry]) -> str:
+def _named(entries: Iterable[Contestant]) -> str:
     return listing(f"“{entry.label}”" for entry in entries)

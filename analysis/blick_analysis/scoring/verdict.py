@@ -7,7 +7,7 @@ import numpy as np
 from scipy.special import stdtrit
 
 from blick_analysis.models.folds import Folds
-from blick_analysis.scoring.entries import Entry
+from blick_analysis.scoring.entries import Contestant
 
 LEAST_BITS = 6
 """Over the whole data set. Two models that predict almost alike can differ by several standard
@@ -30,7 +30,7 @@ class Verdict(NamedTuple):
 
 
 def judge(
-    entries: Mapping[str, Entry], folds: Folds, on_design: Mapping[str, Entry]
+    entries: Mapping[str, Contestant], folds: Folds, on_design: Mapping[str, Contestant]
 ) -> Verdict | None:
     """There is no verdict on one person.
 
@@ -50,7 +50,7 @@ def judge(
     return Verdict(best.name, close, not clearly_better(best, entries["blind"], folds))
 
 
-def clearly_better(one: Entry, other: Entry, folds: Folds) -> bool:
+def clearly_better(one: Contestant, other: Contestant, folds: Folds) -> bool:
     """Whether the paired difference's 95% interval is above zero, and the total is not trifling."""
     saved, error = folds.bits(other.logs - one.logs)
     total = (one.logs - other.logs).sum() / np.log(2)

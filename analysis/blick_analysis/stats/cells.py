@@ -12,7 +12,7 @@ from blick_analysis.arrays import Booleans, Floats, ratio
 from blick_analysis.formats.taxonomy import KINDS, MATCHES, MIXED, Item, match_level
 from blick_analysis.stats.trials import (
     ALL_KINDS,
-    Trials,
+    AnsweredTrials,
     example_sets,
     number_trials,
     trial_conditions,
@@ -21,7 +21,7 @@ from blick_analysis.stats.trials import (
 CELLS = tuple(product(KINDS, MATCHES))
 
 
-class Answers:
+class CellAnswers:
     """Answers counted by participant and question. A question is an example set and an object.
 
     Participants and questions are sorted, so that nothing depends on the order of the rows.
@@ -55,7 +55,7 @@ class Answers:
             np.bincount(places, v, size).reshape(-1, len(MATCHES)).astype(float)
             for v in (None, values)
         )
-        self.trials = Trials(
+        self.trials = AnsweredTrials(
             self.participants, self.example_sets, person, shown, conditions, *counts
         )
         del places

@@ -12,7 +12,7 @@ import pandas as pd
 from blick_analysis.stats.contrasts import ALPHA, Test, holm
 from blick_analysis.stats.factors import MOST_LEVELS, Factor, declared_factors, factors_of
 from blick_analysis.stats.terms import Comparison, Term
-from blick_analysis.stats.trials import Trials
+from blick_analysis.stats.trials import AnsweredTrials
 
 MOST_ASKED = 6
 _HIGHEST_ORDER = 3
@@ -73,7 +73,7 @@ class Comparisons:
 
 
 def compare_conditions(
-    outcomes: Mapping[str, Trials],
+    outcomes: Mapping[str, AnsweredTrials],
     participants: pd.DataFrame,
     asked: Sequence[str],
     study: Mapping[str, Any],

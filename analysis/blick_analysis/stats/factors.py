@@ -14,7 +14,7 @@ from blick_analysis.formats.errors import InputError
 from blick_analysis.formats.evidence import EVIDENCE_COLUMNS
 from blick_analysis.formats.tables import MISSING, column_name
 from blick_analysis.formats.wording import listing
-from blick_analysis.stats.trials import ExampleSet, Trials
+from blick_analysis.stats.trials import AnsweredTrials, ExampleSet
 
 MOST_LEVELS = 60
 BLANK = "(blank)"
@@ -70,7 +70,7 @@ def declared_factors(study: Mapping[str, Any]) -> dict[str, list[str]]:
 
 
 def factors_of(
-    trials: Trials,
+    trials: AnsweredTrials,
     participants: pd.DataFrame,
     asked: Sequence[str],
     study: Mapping[str, Any],
@@ -117,7 +117,9 @@ def combined(factors: Sequence[Factor], trials: int) -> tuple[Integers, int]:
     return codes, count
 
 
-def _unasked(trials: Trials, people: pd.DataFrame, declared: Mapping[str, Any]) -> Iterator[str]:
+def _unasked(
+    trials: AnsweredTrials, people: pd.DataFrame, declared: Mapping[str, Any]
+) -> Iterator[str]:
     yield from declared
     yield from (name for name in (*USUAL_FACTORS, "version", "study") if name in people)
     for name in map(str, trials.conditions):

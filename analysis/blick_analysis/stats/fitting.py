@@ -18,7 +18,7 @@ from blick_analysis.models.paper import (
     size_principle,
     spared,
 )
-from blick_analysis.stats.cells import CELLS, Answers, means
+from blick_analysis.stats.cells import CELLS, CellAnswers, means
 from blick_analysis.tree.hierarchy import Tree
 
 FEWEST_CELLS = 3  # Any line fits two points.
@@ -40,7 +40,7 @@ class CellFitter:
     What does not depend on the tree is done once, so that each bootstrap draw can have its own.
     """
 
-    def __init__(self, answers: Answers) -> None:
+    def __init__(self, answers: CellAnswers) -> None:
         self._answers, sets = answers, answers.example_sets
         asked = np.flatnonzero(answers.cells < len(CELLS))
         self._asked, self._sets = asked, answers.sets[asked]

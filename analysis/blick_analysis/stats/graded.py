@@ -1,11 +1,11 @@
 """Answers on a scale, counted as choices are, so that they can be compared in the same way."""
 
 from blick_analysis.dataset.loading import Dataset
-from blick_analysis.stats.cells import Answers
-from blick_analysis.stats.trials import Trials
+from blick_analysis.stats.cells import CellAnswers
+from blick_analysis.stats.trials import AnsweredTrials
 
 
-def graded_trials(dataset: Dataset) -> dict[str, Trials]:
+def graded_trials(dataset: Dataset) -> dict[str, AnsweredTrials]:
     """`ratings` follow examples, and `typicality` has none. Shorter scales are stretched."""
     table = dataset.scale_ratings.dropna(subset="rating")
     if table["points"].nunique() > 1:
@@ -13,7 +13,7 @@ def graded_trials(dataset: Dataset) -> dict[str, Trials]:
         table = table.assign(rating=1 + (table["rating"] - 1) * stretch)
     taught = table["examples"] != ""
     return {
-        outcome: Answers(rows, dataset.items, "rating").trials
+        outcome: CellAnswers(rows, dataset.items, "rating").trials
         for outcome, rows in (("ratings", table[taught]), ("typicality", table[~taught]))
         if len(rows)
     }

@@ -12,11 +12,11 @@ from tqdm import tqdm
 from blick_analysis.bootstrap import interval
 from blick_analysis.dataset.loading import Dataset
 from blick_analysis.models.paper import MODELS
-from blick_analysis.stats.cells import Answers
+from blick_analysis.stats.cells import CellAnswers
 from blick_analysis.stats.effects import coincidence_test
 from blick_analysis.stats.factors import BLANK, MOST_LEVELS, USUAL_FACTORS, Factor
 from blick_analysis.stats.summary import Summary, stacked
-from blick_analysis.stats.trials import Trials
+from blick_analysis.stats.trials import AnsweredTrials
 
 _EFFECT = ("d", "d_low", "d_high", "p", "mean_one", "mean_three", "n_one", "n_three")
 
@@ -85,9 +85,9 @@ class Groups:
 
 def fit_groups(
     dataset: Dataset,
-    trials: Trials,
+    trials: AnsweredTrials,
     factors: Sequence[Factor],
-    summarise: Callable[[Answers], Summary],
+    summarise: Callable[[CellAnswers], Summary],
     progress: bool = False,
 ) -> Groups | None:
     """The groups that the asked factors make between participants, each resampled on its own."""
@@ -98,13 +98,13 @@ def fit_groups(
     choices, summaries = dataset.choices, {}
     for name, members in tqdm(groups.items(), "Groups", leave=False, disable=not progress):
         answered = choices[choices["participant"].isin(members)]
-        summaries[name] = summarise(Answers(answered, dataset.items))
+        summaries[name] = summarise(CellAnswers(answered, dataset.items))
     columns = [factor.name for factor in between]
     people = dataset.participants.set_index("participant").drop(columns=columns, errors="ignore")
     return Groups(":".join(columns), summaries, _conditions(people, groups))
 
 
-def _members(trials: Trials, factors: Sequence[Factor]) -> dict[str, list[str]]:
+def _members(trials: AnsweredTrials, factors: Sequence[Factor]) -> dict[str, list[str]]:
     levels = np.full((len(trials.participants), len(factors)), -1)
     for by_person, factor in zip(levels.T, factors, strict=True):
         np.maximum.at(by_person, trials.person, factor.codes)

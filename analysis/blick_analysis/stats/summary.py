@@ -12,7 +12,7 @@ from blick_analysis.arrays import Floats
 from blick_analysis.bootstrap import interval, interval_over_trees, resamples
 from blick_analysis.formats.taxonomy import KINDS, MATCHES, MIXED
 from blick_analysis.models.paper import BETA_RANGE, MODELS
-from blick_analysis.stats.cells import CELLS, Answers, means
+from blick_analysis.stats.cells import CELLS, CellAnswers, means
 from blick_analysis.stats.effects import (
     COINCIDENCE_CELLS,
     coincidence_d,
@@ -35,7 +35,7 @@ _ENDS = ("low", "high")
 class Summary:
     """`low` and `high` bound 95% intervals. What the data do not define is NaN."""
 
-    answers: Answers
+    answers: CellAnswers
     generalization: pd.DataFrame
     by_domain: pd.DataFrame
     mixed: pd.DataFrame
@@ -84,7 +84,7 @@ class Summary:
 
 
 def summarise(
-    answers: Answers,
+    answers: CellAnswers,
     tree: Tree,
     trees: ResampledTrees | None = None,
     *,
@@ -149,7 +149,7 @@ def summarise(
     )
 
 
-def sensitivity(answers: Answers, tree: Tree, epsilon: float) -> pd.DataFrame:
+def sensitivity(answers: CellAnswers, tree: Tree, epsilon: float) -> pd.DataFrame:
     """Each model's R², and β, over a range of ε."""
     fitter = CellFitter(answers)
     fits = {value: fitter.fit(tree, epsilon=value) for value in sorted({*EPSILONS, epsilon})}

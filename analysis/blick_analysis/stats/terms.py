@@ -14,7 +14,7 @@ from blick_analysis.arrays import Booleans, Floats, Integers
 from blick_analysis.formats.taxonomy import MATCHES
 from blick_analysis.stats.contrasts import ALPHA, Test, compare, crossed, holm
 from blick_analysis.stats.factors import Factor, combined
-from blick_analysis.stats.trials import ALL_KINDS, Trials
+from blick_analysis.stats.trials import ALL_KINDS, AnsweredTrials
 
 COINCIDENCE = "coincidence"
 """In place of a kind: basic-level choices after one example, less those after subordinate ones."""
@@ -85,7 +85,7 @@ class Term:
     """`outcome` is `choices`, `ratings` on a scale, or `typicality`: ratings with no examples."""
 
     factors: tuple[Factor, ...]
-    trials: Trials = field(repr=False)
+    trials: AnsweredTrials = field(repr=False)
     outcome: str
     origin: str
 

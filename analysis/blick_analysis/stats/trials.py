@@ -41,7 +41,7 @@ class ExampleSet(Evidence):
 
 
 @dataclass(frozen=True, eq=False)
-class Trials:
+class AnsweredTrials:
     """Arrays have a row for each trial, and `asked` and `chosen` a column for each match level.
 
     `conditions` has the columns of the answers' table that stay the same throughout each trial.

@@ -28,7 +28,7 @@ from blick.editing.drafts import (
 )
 from blick.editing.rebuilding import rebuild
 from blick.editing.sources import set_version_files
-from blick.editing.viewing import Source
+from blick.editing.viewing import DraftOrVersion
 from blick.participation.catalogue import list_versions, study_row
 from blick.storage.database import Database
 from blick.storage.editor_tables import drafts
@@ -50,7 +50,7 @@ class Author:
         listing = store_contents(self.database, beginning.contents)
         return self._insert(typed_name, listing, origin, {})
 
-    def copy(self, typed_name: str, source: Source) -> str:
+    def copy(self, typed_name: str, source: DraftOrVersion) -> str:
         listing = files_of(self.database, source)
         with self.database.read() as connection:
             draft = find_draft(connection, source.name)
@@ -100,7 +100,7 @@ class Author:
         sweep(self.database, at_once=listing.values())
 
 
-def files_of(database: Database, source: Source) -> Listing:
+def files_of(database: Database, source: DraftOrVersion) -> Listing:
     """A version that was stored without its files is given rebuilt ones now."""
     with database.read() as connection:
         if listing := read_listing(connection, source.name, source.number):

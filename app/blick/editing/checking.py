@@ -10,7 +10,7 @@ import sqlalchemy as sa
 
 from blick.editing.contents import Listing, content_of, folder_holding, is_stand_in
 from blick.editing.documents import ROWS, TABLES, Tree, document_paths, read_document, read_table
-from blick.editing.viewing import Source
+from blick.editing.viewing import DraftOrVersion
 from blick.schedule.description import expected_minutes, method_paragraph
 from blick.schedule.plan import sample_plans
 from blick.schedule.review import people_for_balance, review
@@ -30,7 +30,7 @@ from blick_analysis.formats.wording import count
 MAX_PROBLEMS = 300
 
 
-def check(connection: sa.Connection, source: Source) -> bytes:
+def check(connection: sa.Connection, source: DraftOrVersion) -> bytes:
     """As JSON: the problems, and if none is a mistake, the design."""
     folder, listing = source.open(connection)
     # These were tried when they came in, and a check shows none of them.
@@ -46,7 +46,7 @@ def check(connection: sa.Connection, source: Source) -> bytes:
     )
 
 
-def load(connection: sa.Connection, source: Source) -> tuple[LoadedStudy, Listing]:
+def load(connection: sa.Connection, source: DraftOrVersion) -> tuple[LoadedStudy, Listing]:
     """The study, if it can be run."""
     folder, listing = source.open(connection)
     reading = review(folder)

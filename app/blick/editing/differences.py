@@ -10,7 +10,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from blick.editing.documents import ROWS, TABLES, Tree, document_paths, read_documents
-from blick.editing.viewing import Source
+from blick.editing.viewing import DraftOrVersion
 from blick_analysis.formats.wording import count, listing
 
 # Of unchanged words, on each side of a change.
@@ -30,7 +30,9 @@ class Difference:
     pieces: Pieces
 
 
-def differences(connection: sa.Connection, before: Source, after: Source) -> list[Difference]:
+def differences(
+    connection: sa.Connection, before: DraftOrVersion, after: DraftOrVersion
+) -> list[Difference]:
     (was, old_files), (now, new_files) = (_read(connection, each) for each in (before, after))
     found: list[Difference] = []
     for name in dict.fromkeys([*now, *was]):
@@ -50,7 +52,9 @@ def differences(connection: sa.Connection, before: Source, after: Source) -> lis
     ]
 
 
-def _read(connection: sa.Connection, source: Source) -> tuple[dict[str, Tree], dict[str, str]]:
+def _read(
+    connection: sa.Connection, source: DraftOrVersion
+) -> tuple[dict[str, Tree], dict[str, str]]:
     folder, files = source.open(connection)
     documents = set(document_paths(folder).values())
     others = {path: entry.digest for path, entry in files.items() if path not in documents}

@@ -12,7 +12,7 @@ from blick.editing.contents import Listing, read_listing
 from blick.editing.differences import Difference, differences
 from blick.editing.drafts import draft_row, is_editable, same_files, set_files, update_draft
 from blick.editing.sources import set_version_files
-from blick.editing.viewing import Source
+from blick.editing.viewing import DraftOrVersion
 from blick.monitoring.actions import Experimenter
 from blick.participation import publishing
 from blick.participation.assets import store_assets
@@ -39,7 +39,7 @@ def review(store: Store, name: str) -> Review:
     with store.database.read() as connection:
         row = study_row(connection, name)
     if row:
-        files_of(store.database, Source(name, row.version))
+        files_of(store.database, DraftOrVersion(name, row.version))
     revision, changes, study = helpers.reading(store.database, _compare, name)
     try:
         if isinstance(study, InputError):
@@ -54,9 +54,13 @@ def _compare(
     connection: sa.Connection, name: str
 ) -> tuple[int, list[Difference], Study | InputError]:
     revision, row = draft_row(connection, name).revision, study_row(connection, name)
-    changes = differences(connection, Source(name, row.version), Source(name)) if row else []
+    changes = (
+        differences(connection, DraftOrVersion(name, row.version), DraftOrVersion(name))
+        if row
+        else []
+    )
     try:
-        return revision, changes, load(connection, Source(name))[0].study
+        return revision, changes, load(connection, DraftOrVersion(name))[0].study
     except InputError as error:
         return revision, changes, error
 
@@ -88,7 +92,7 @@ def publish(by: Experimenter, revision: int) -> Publication:
 
 def _load_at(connection: sa.Connection, name: str, revision: int) -> tuple[LoadedStudy, Listing]:
     _refuse_if_changed(draft_row(connection, name), revision)
-    return load(connection, Source(name))
+    return load(connection, DraftOrVersion(name))
 
 
 def _refuse_if_changed(draft: Any, revision: int) -> None:
@@ -106,7 +110,7 @@ def _changed(before: Listing, after: Listing) -> str:
 def restore(by: Experimenter, number: int) -> Publication:
     """Newcomers get this version. The draft follows, unless it holds unpublished changes."""
     store, name = by.store, by.study
-    files = files_of(store.database, Source(name, number))
+    files = files_of(store.database, DraftOrVersion(name, number))
     with store.database.write() as connection:
         draft = _locked(connection, name)
         current = read_listing(connection, name, study_row(connection, name).version)

@@ -23,7 +23,7 @@ from blick_analysis.formats.errors import InputError
 
 
 @dataclass(frozen=True)
-class Source:
+class DraftOrVersion:
     """A study's draft, or with a number, one of its versions."""
 
     name: str
@@ -35,7 +35,7 @@ class Source:
 
 
 def read_state(
-    connection: sa.Connection, source: Source, since: int, conflicts: list[int]
+    connection: sa.Connection, source: DraftOrVersion, since: int, conflicts: list[int]
 ) -> bytes:
     """As JSON. A document that has not changed since that revision is named, but not sent."""
     folder, listing = source.open(connection)

@@ -12,7 +12,7 @@ from unicodedata import normalize
 import sqlalchemy as sa
 
 from blick.editing.intake import MAX_FILES, check_count, check_path
-from blick.editing.viewing import Source
+from blick.editing.viewing import DraftOrVersion
 from blick.study.folders import SETTINGS_FILE, StudyFile, StudyFolder
 from blick_analysis.formats.errors import InputError
 from blick_analysis.formats.folder import is_clutter
@@ -109,7 +109,7 @@ def _unpack(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:
         raise InputError(f"{_path(member)}: the zip is damaged here") from error
 
 
-def zipped(connection: sa.Connection, source: Source) -> bytes:
+def zipped(connection: sa.Connection, source: DraftOrVersion) -> bytes:
     """It unpacks to a folder of the study's name."""
     out, (folder, _) = io.BytesIO(), source.open(connection)
     with zipfile.ZipFile(out, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:

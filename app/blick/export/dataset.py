@@ -23,7 +23,7 @@ WriteRows = Callable[[Iterable[Row]], None]
 
 
 @dataclass(frozen=True)
-class Source:
+class ExportSource:
     """What a data set is made from: a database's snapshot, or a simulation."""
 
     versions: Mapping[int, Study]
@@ -52,7 +52,7 @@ def _begun(path: Path, header: Iterable[str]) -> BinaryIO:
     return file
 
 
-def write_dataset(source: Source, folder: Path) -> Written:
+def write_dataset(source: ExportSource, folder: Path) -> Written:
     """Fill an empty folder. See `blick.export.destination` for putting it in its place."""
     columns = codebook(source.versions.values())
     materials = Materials(source.versions, source.read_asset)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import sqlalchemy as sa
 
-from blick.export.dataset import Source, Written, write_dataset
+from blick.export.dataset import ExportSource, Written, write_dataset
 from blick.export.destination import staged_dataset, staged_file
 from blick.export.earlier import ERASED, check_export_replaces
 from blick.export.payments import write_payment_list
@@ -74,12 +74,12 @@ def _chosen_study(connection: sa.Connection, name: str | None) -> str:
     return name
 
 
-def _source(connection: sa.Connection, name: str, wanted: Mapping[str, object]) -> Source:
+def _source(connection: sa.Connection, name: str, wanted: Mapping[str, object]) -> ExportSource:
     seen = sa.select(participants.c.version).filter_by(**wanted).distinct()
     numbers = sorted(connection.scalars(seen)) or [study_row(connection, name).version]
     tally = read_tally(connection, name)
     created = sa.select(versions.c.created_ms).filter_by(study=name, number=1)
-    return Source(
+    return ExportSource(
         versions={n: Catalogue().version(connection, name, n).study for n in numbers},
         records=read_records(connection, _people(connection, wanted)),
         read_asset=partial(read_asset, connection),

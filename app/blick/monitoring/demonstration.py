@@ -22,7 +22,7 @@ from blick.study.loading import load_study
 ARRIVALS_APART_MS = 40 * 60_000
 
 
-class SimulatedPeople:
+class SimulatedVisitors:
     """They enrol and save as real ones do, on a clock of their own."""
 
     def __init__(self, location: Location, study: str, now_ms: int, seed: int = 0) -> None:
@@ -55,7 +55,7 @@ def fill(location: Location, name: str, people: int, password: str) -> None:
     with opened(location, create=True) as database:
         register(database, loaded.study.model_copy(update={"name": name}), loaded.assets)
         add_account(database, FIRST_ACCOUNT, password)
-        with closing(SimulatedPeople(location, name, 0)) as simulated:
+        with closing(SimulatedVisitors(location, name, 0)) as simulated:
             for to_come in range(people, 0, -1):
                 simulated.now_ms = utc_ms() - (to_come + 1) * ARRIVALS_APART_MS
                 simulated.take_part()

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from tqdm import trange
 
-from blick.export.dataset import Source, write_dataset
+from blick.export.dataset import ExportSource, write_dataset
 from blick.export.destination import staged_dataset
 from blick.export.earlier import check_simulation_replaces
 from blick.participation.flags import flags_of
@@ -46,7 +46,7 @@ def simulate_dataset(
     notes = {"simulation": {"description": description, **facts}}
     check_simulation_replaces(out)
     with staged_dataset(out) as folder:
-        write_dataset(Source({1: study}, records, loaded.assets.get, notes), folder)
+        write_dataset(ExportSource({1: study}, records, loaded.assets.get, notes), folder)
     return description
 
 

@@ -19,15 +19,15 @@ from blick_analysis.formats.taxonomy import LEVELS, example_kind, match_level
 
 
 @dataclass(frozen=True)
-class ExampleSet:
+class DerivedExamples:
     examples: tuple[str, ...]
     kind: str
     domain: str
 
 
-def _example_set(study: Study, examples: list[str]) -> ExampleSet:
+def _example_set(study: Study, examples: list[str]) -> DerivedExamples:
     items = [study.objects[name] for name in examples]
-    return ExampleSet(tuple(examples), example_kind(items), items[0].superordinate)
+    return DerivedExamples(tuple(examples), example_kind(items), items[0].superordinate)
 
 
 def matching(study: Study, names: Sequence[str], level: str, example: str) -> list[str]:
@@ -40,7 +40,7 @@ def matching(study: Study, names: Sequence[str], level: str, example: str) -> li
     ]
 
 
-def derived_sets(study: Study) -> list[ExampleSet]:
+def derived_sets(study: Study) -> list[DerivedExamples]:
     """For each domain, its first example alone and with partners at each level that has any.
 
     The first example is the domain's first training object among those with the most categories.
@@ -60,7 +60,7 @@ def derived_sets(study: Study) -> list[ExampleSet]:
     return sets
 
 
-def main_and_further_sets(study: Study) -> tuple[list[ExampleSet], list[ExampleSet]]:
+def main_and_further_sets(study: Study) -> tuple[list[DerivedExamples], list[DerivedExamples]]:
     """The sets that the factors arrange, and the listed ones that follow them."""
     listed = [_example_set(study, examples) for examples in study.settings.trials.listed]
     return (derived_sets(study), listed) if study.settings.trials.derived else (listed, [])
@@ -89,8 +89,8 @@ def trial_table(study: Study) -> tuple[TrialRow, ...]:
 
 
 def _arranged(
-    sets: list[ExampleSet], conditions: Mapping[str, str]
-) -> Iterator[tuple[ExampleSet, dict[str, str]]]:
+    sets: list[DerivedExamples], conditions: Mapping[str, str]
+) -> Iterator[tuple[DerivedExamples, dict[str, str]]]:
     if conditions["example_sets"] == "one":
         yield from ((each, {"block": "opening"}) for each in sets if each.kind == "one")
     elif conditions["example_sets"] == "three":
@@ -106,7 +106,7 @@ def _arranged(
                 yield each, {"block": f"later/{each.kind}" if blocked else "later"}
 
 
-def _row(study: Study, example_set: ExampleSet, **cells: Any) -> TrialRow:
+def _row(study: Study, example_set: DerivedExamples, **cells: Any) -> TrialRow:
     trials, examples = study.settings.trials, example_set.examples
     if trials.response != "grid":
         cells["drawn"] = {level: count for level, count in trials.yes_no if count}

@@ -16,12 +16,12 @@ _MARKDOWN = MarkdownIt("commonmark", {"html": False}).enable("table")
 
 
 @dataclass(frozen=True)
-class Page:
+class RenderedPage:
     html: str
     assets: list[Asset]
 
 
-def read_page(folder: StudyFolder, page: str) -> Page:
+def read_page(folder: StudyFolder, page: str) -> RenderedPage:
     relative = f"texts/{page}.md"
     markdown = decode(folder.read(relative), relative)
     if not markdown.strip():
@@ -38,7 +38,9 @@ def read_page(folder: StudyFolder, page: str) -> Page:
                 line = (block.map or [0])[0] + 1
                 raise InputError(f"{relative}, line {line}: {error}") from error
             image.attrs["src"] = f"../assets/{assets[address].name}"
-    return Page(_MARKDOWN.renderer.render(blocks, _MARKDOWN.options, {}), list(assets.values()))
+    return RenderedPage(
+        _MARKDOWN.renderer.render(blocks, _MARKDOWN.options, {}), list(assets.values())
+    )
 
 
 def _picture(folder: StudyFolder, page: str, address: str) -> Asset:

@@ -5,7 +5,7 @@ from flask import Blueprint, Response, request
 from blick.editing.actions import Author
 from blick.editing.drafts import NoDraftError
 from blick.editing.helpers import BusyError, OverworkedError
-from blick.editing.viewing import Source
+from blick.editing.viewing import DraftOrVersion
 from blick.monitoring.actions import Experimenter
 from blick.storage.database import Database
 from blick.web.dashboard.context import MAX_ID, account, services
@@ -39,9 +39,9 @@ def number(parameter: str, default: int = 0) -> int:
     return max(-1, min(request.args.get(parameter, default, type=int), MAX_ID))
 
 
-def source(name: str) -> Source:
+def source(name: str) -> DraftOrVersion:
     """The draft, unless the request names a version."""
-    return Source(name, number("version") or None)
+    return DraftOrVersion(name, number("version") or None)
 
 
 def json_reply(encoded: bytes) -> Response:

@@ -14,7 +14,7 @@ from blick.editing.contents import read_content, store_contents, sweep
 from blick.editing.drafts import draft_row, find_draft, is_editable
 from blick.editing.intake import uploaded
 from blick.editing.pasting import read_pasted
-from blick.editing.viewing import Source, declarations, read_state
+from blick.editing.viewing import DraftOrVersion, declarations, read_state
 from blick.participation.assets import delete_lapsed_assets
 from blick.participation.catalogue import study_row
 from blick.study.folders import MAX_TEXT_BYTES
@@ -79,7 +79,9 @@ def changes(name: str) -> Response:
         draft_row(connection, name, key=request.args.get("key"))
     conflicts = author().change(name, request.get_data())
     since = number("since", -1)
-    return json_reply(helpers.reading(database(), read_state, Source(name), since, conflicts))
+    return json_reply(
+        helpers.reading(database(), read_state, DraftOrVersion(name), since, conflicts)
+    )
 
 
 @blueprint.get("/studies/<name>/checks")
@@ -95,7 +97,7 @@ def preview(name: str) -> ResponseReturnValue:
 
 
 def _preview(
-    connection: sa.Connection, of: Source, slot: int, phase: str | None
+    connection: sa.Connection, of: DraftOrVersion, slot: int, phase: str | None
 ) -> tuple[dict[str, Any], dict[str, bytes]]:
     loaded, _ = load(connection, of)
     return preview_page(loaded.study, slot, phase), loaded.assets

@@ -13,7 +13,7 @@ from blick.editing import helpers
 from blick.editing.beginnings import Beginning, from_built_in, from_zip
 from blick.editing.drafts import free_name, is_editable, list_drafts
 from blick.editing.intake import MAX_FILES
-from blick.editing.viewing import Source
+from blick.editing.viewing import DraftOrVersion
 from blick.storage.scratch import scratch_folder
 from blick.storage.tables import studies
 from blick.study.folders import BUILT_INS, SETTINGS_FILE, built_in
@@ -62,7 +62,9 @@ def begin() -> ResponseReturnValue:
             flash(f"{count(len(left_out), 'file')} left out. {listing(left_out, 4)}.", "problem")
     elif start == "copy":
         study, _, number = request.args.get("copy", "").partition("/")
-        name = author().copy(typed, Source(study, int(number[:9]) if number.isdecimal() else None))
+        name = author().copy(
+            typed, DraftOrVersion(study, int(number[:9]) if number.isdecimal() else None)
+        )
     else:
         raise InputError("Choose what to start from.")
     return {"location": url_for("editor.page", name=name)}
