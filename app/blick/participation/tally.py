@@ -28,11 +28,13 @@ def count_finisher(connection: sa.Connection, record: Record, version: Version, 
     add_to_tally(connection, name, _contribution(record, version), sign)
     pairs = {(min(step.objects), max(step.objects)) for _, step, _ in record.answered(Rate)}
     if rows := [{"study": name, "first": a, "second": b, "ratings": sign} for a, b in pairs]:
-        add = insert(connection, pair_counts).on_conflict_do_update(
+        new = insert(connection, pair_counts)
+        add = new.on_conflict_do_update(
             index_elements=list(pair_counts.primary_key),
-            set_={"ratings": pair_counts.c.ratings + sign},
+            set_={"ratings": pair_counts.c.ratings + new.excluded.ratings},
         )
-        connection.execute(add, rows)
+        # With RETURNING, SQLAlchemy sends one statement and not one for each pair.
+        connection.execute(add.returning(pair_counts.c.ratings), rows).all()
 
 
 def _contribution(record: Record, version: Version) -> dict[str, float]:
