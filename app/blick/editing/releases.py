@@ -54,13 +54,10 @@ def _compare(
     connection: sa.Connection, name: str
 ) -> tuple[int, list[Difference], Study | InputError]:
     revision, row = draft_row(connection, name).revision, study_row(connection, name)
-    changes = (
-        differences(connection, DraftOrVersion(name, row.version), DraftOrVersion(name))
-        if row
-        else []
-    )
+    draft = DraftOrVersion(name)
+    changes = differences(connection, DraftOrVersion(name, row.version), draft) if row else []
     try:
-        return revision, changes, load(connection, DraftOrVersion(name))[0].study
+        return revision, changes, load(connection, draft)[0].study
     except InputError as error:
         return revision, changes, error
 
