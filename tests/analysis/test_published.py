@@ -8,7 +8,9 @@ from click.testing import CliRunner
 
 from benchmarks.verdicts import unseen_raters
 from blick.cli import main
+from blick.cli.fit import fit as command
 from blick_analysis import fit, load_dataset
+from tests.analysis import made
 
 PUBLISHED_D = {1: 1.27, 3: 1.10, 4: 0.02, 6: -0.04, 7: 1.43, 9: 1.27, 10: -0.43, 12: -0.18}
 
@@ -28,12 +30,14 @@ def assert_matches(found, expected, path=()):
         assert found == pytest.approx(expected, **tolerance), path
 
 
-def test_lewis_and_frank_match_the_independent_implementation(shared, tmp_path, monkeypatch):
+def test_lewis_and_frank_match_the_independent_implementation(shared, monkeypatch):
     monkeypatch.chdir(shared / "data/lewis-frank")
     expected = json.loads((shared / "data/lewis-frank/expected.json").read_text(encoding="utf-8"))
     assert expected
     for options, values in expected.items():
-        found = run(".", tmp_path, *shlex.split(options), "--draws", "100")
+        given = command.make_context("fit", [".", "--out", ".", *shlex.split(options)]).params
+        keywords = {name: given[name] for name in ("where", "ratings", "epsilon")}
+        found = made.without_models(fit(".", draws=100, **keywords)).to_json()
         assert_matches(found, values)
         assert found["tree"]["source"] == ("ratings" if "--ratings" in options else "design")
         inexact = any("Jaccard overlap for dog" in caution for caution in found["cautions"])
