@@ -28,11 +28,6 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
-def pytest_xdist_auto_num_workers():
-    """One more than there are cores, since some tests wait for a time-out or a browser."""
-    return (os.cpu_count() or 1) + 1
-
-
 @pytest.fixture(scope="session")
 def shared():
     """The folder of public data that lies beside the repository and is not part of it."""

@@ -31,10 +31,15 @@ def browser(chromium):
     chromium.get_log("browser")
     yield chromium
     faults = [line["message"] for line in chromium.get_log("browser") if is_fault(line)]
+    origins = set()
     for tab in set(chromium.window_handles) - {first}:
         chromium.switch_to.window(tab)
+        origins.add(chromium.execute_script("return location.origin"))
         chromium.close()
     chromium.switch_to.window(first)
+    for origin in origins - {"null"}:  # A later test may be dealt the same port.
+        stored = {"origin": origin, "storageTypes": "local_storage"}
+        chromium.execute_cdp_cmd("Storage.clearDataForOrigin", stored)
     assert faults == []
 
 

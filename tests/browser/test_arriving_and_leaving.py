@@ -68,6 +68,7 @@ def test_a_browser_whose_run_was_deleted_drops_its_queue_and_can_start_again(
 def test_declining_after_agreeing_in_another_tab_offers_to_withdraw(browser, link, short_study):
     way = link(short_study())
     person, second = Participant(browser, way.url), browser.current_window_handle
+    person.screen("consent")
     browser.switch_to.new_window("tab")
     Participant(browser, way.url).agree().answer_until("choose")
     browser.switch_to.window(second)

@@ -141,10 +141,12 @@ def test_a_page_that_is_left_sends_what_it_still_holds(browser, way):
 
 def test_two_tabs_share_one_run(browser, way, assert_nothing_lost):
     person = Participant(browser, way.url)
+    person.screen("consent")
     tabs = [browser.current_window_handle]
     browser.switch_to.new_window("tab")
     tabs.append(browser.current_window_handle)
     browser.get(way.url)
+    person.screen("consent")  # Or a slow tab would find the other's run, and not ask.
     for tab in tabs:
         browser.switch_to.window(tab)
         person.agree().screen("page")
